@@ -1,0 +1,1 @@
+//! RCON, the status page and metrics.

@@ -1,0 +1,1 @@
+//! game.ini, the environment and flags to one validated set of settings.

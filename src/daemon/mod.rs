@@ -1,0 +1,1 @@
+//! The event loop, its sockets, signals and systemd.

@@ -1,0 +1,3 @@
+//! The `gildehall` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Steam server queries (a2s.md, part 1).

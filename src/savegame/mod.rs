@@ -1,0 +1,1 @@
+//! Town and save streams to a world, and back.

@@ -1,0 +1,84 @@
+//! The one snapshot that A2S, RCON, the status page and the metrics all read.
+
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+use crate::game::{CatalogOrigin, DayMoney, FrameCounts, Speed, Stage, Wait};
+use crate::wire::link::PlayerNumber;
+use crate::wire::{GameTime, Seat};
+
+/// Whether a player is at the table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Connected,
+    /// Connected, but the game has stopped reading.
+    Stalled,
+    /// Disconnected with the seat held. The server has custody of the player's property.
+    Away {
+        grace_left: Duration,
+    },
+    /// Gone for good. The property stays with the server.
+    Gone,
+}
+
+/// One player who has joined.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlayerStatus {
+    pub seat: Seat,
+    pub number: PlayerNumber,
+    /// Free of control characters, and otherwise whatever the player typed.
+    pub name: String,
+    pub presence: Presence,
+    pub is_ready: bool,
+    pub is_bot: bool,
+    pub has_link: bool,
+    pub joined_at: Instant,
+    /// Known for links only.
+    pub ping: Option<Duration>,
+    /// As the game displays it.
+    pub money: Option<i32>,
+    /// Frames received and not yet dispatched.
+    pub queued_frames: usize,
+    /// Log entries not yet delivered.
+    pub backlog_frames: u64,
+    /// For the operator's eyes only.
+    pub address: Option<IpAddr>,
+}
+
+/// The server at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub name: String,
+    pub stage: Stage,
+    /// Empty until the town is known.
+    pub town: String,
+    /// The save that this lobby continues.
+    pub save: Option<String>,
+    pub time: Option<GameTime>,
+    pub speed: Speed,
+    pub catalog: CatalogOrigin,
+    /// Whether joining needs a password or a ticket.
+    pub is_locked: bool,
+    /// Whether a lost player's seat is held.
+    pub in_session: bool,
+    pub seats: u8,
+    pub players: Vec<PlayerStatus>,
+    pub wait: Option<Wait>,
+    pub money_by_day: Vec<DayMoney>,
+    /// Since the server started.
+    pub frames: FrameCounts,
+    pub reconnects: u64,
+    pub refused_connections: u64,
+    pub connections: usize,
+}
+
+impl Status {
+    /// A sentence such as "waiting for Ann Alt, Bob Berg to load the town".
+    pub fn waiting_for(&self) -> Option<String> {
+        let wait = self.wait?;
+        let late = self.players.iter().filter(|player| wait.seats().contains(player.seat));
+        let names: Vec<&str> = late.map(|player| player.name.as_str()).collect();
+        let gap = if names.is_empty() { "" } else { " " };
+        Some(format!("waiting for {}{gap}{wait}", names.join(", ")))
+    }
+}

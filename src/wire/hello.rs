@@ -1,0 +1,30 @@
+//! The first frame of a connection (wire.md, section 3).
+
+use super::lobby::ConnectionId;
+use super::{Field, Frame, FrameType};
+
+pub const MAGIC: Field<Frame, u32> = Field::at(0x10);
+pub const CONNECTION: Field<Frame, ConnectionId> = Field::at(0x14);
+/// In the answer: 1 for seat 0, otherwise 2.
+pub const ROLE: Field<Frame, u32> = Field::at(0x18);
+/// Where the game leaves undefined bytes, a scripted player marks itself.
+const MARK: Field<Frame, [u8; 4]> = Field::at(0x18);
+
+pub const GAME_MAGIC: u32 = 0xA03E_F57C;
+pub const ROLE_HOST: u32 = 1;
+pub const ROLE_GUEST: u32 = 2;
+const BOT_MARK: [u8; 4] = *b"GBOT";
+
+/// The hello that the game sends.
+pub fn from_game() -> Frame {
+    Frame::new(FrameType::HELLO).with(MAGIC, GAME_MAGIC)
+}
+
+/// The hello of a scripted player, which may play on the demo catalog.
+pub fn from_bot() -> Frame {
+    from_game().with(MARK, BOT_MARK)
+}
+
+pub fn is_from_bot(frame: &Frame) -> bool {
+    frame.frame_type() == FrameType::HELLO && frame.get(MARK) == BOT_MARK
+}

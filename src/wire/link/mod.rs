@@ -1,0 +1,5 @@
+//! The link protocol (docs/link-protocol.md).
+
+mod message;
+
+pub use message::*;

@@ -1,0 +1,1 @@
+//! The core with virtual time: game, session and journal.

@@ -1,0 +1,1 @@
+//! The rules of the world, through the jump table.

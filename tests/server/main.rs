@@ -1,0 +1,2 @@
+//! The server and the binary over real sockets.
+#![cfg(unix)]
