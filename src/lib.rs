@@ -51,4 +51,7 @@ pub mod bot;
 #[doc(hidden)]
 pub mod cli;
 
-pub use wire::link::{PlayerEvent, PlayerEventKind, PlayerNumber};
+pub use session::auth::{
+    Authenticator, BasicAuthenticator, Newcomer, PlayerId, TicketAuthenticator, TicketError, Verdict,
+};
+pub use wire::link::{PlayerEvent, PlayerEventKind, PlayerNumber, Secret};

@@ -23,6 +23,8 @@ pub const UPSTREAM_WINDOW_FRAMES: u64 = 1024;
 pub const DOWNSTREAM_WINDOW_FRAMES: u64 = 4096;
 /// The most towns, and the most saves, that a link lists.
 pub const LISTED_FILES_MAX: usize = 200;
+/// The longest ticket that a link sends and a server reads.
+pub const TICKET_BYTES_MAX: usize = 8 << 10;
 
 /// A place in the server's output log: the number of entries before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,7 +40,10 @@ pub struct ResumeToken(pub [u8; 16]);
 
 /// A password or ticket. It prints as nothing, so it cannot reach a log.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Secret(pub String);
+pub struct Secret(
+    /// The text itself.
+    pub String,
+);
 
 impl fmt::Debug for ResumeToken {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -161,6 +166,7 @@ pub enum ToServer<'a> {
     Frames {
         /// The `through` of the last [`ToLink::Frames`] that is wholly written to the game's socket.
         written: Position,
+        #[serde(serialize_with = "as_bytes")]
         frames: &'a [u8],
     },
     /// The game has closed its socket, and all its frames have been sent.
@@ -169,6 +175,7 @@ pub enum ToServer<'a> {
     Installed(Installation),
     /// The next piece of the file that was asked for. A file that ends empty is missing.
     FileChunk {
+        #[serde(serialize_with = "as_bytes")]
         bytes: &'a [u8],
         last: bool,
     },
@@ -197,6 +204,7 @@ pub enum ToLink<'a> {
         stored: FrameCount,
         /// The log position after these frames.
         through: Position,
+        #[serde(serialize_with = "as_bytes")]
         frames: &'a [u8],
     },
     /// Asks for a file. Files are asked for one at a time.
@@ -211,4 +219,9 @@ pub enum ToLink<'a> {
     },
     Ping(u32),
     Pong(u32),
+}
+
+/// The same encoding as serde's own for a slice, in one copy in place of one call for each byte.
+fn as_bytes<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }

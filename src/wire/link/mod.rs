@@ -1,5 +1,9 @@
 //! The link protocol (docs/link-protocol.md).
 
+mod channel;
+mod key;
 mod message;
 
+pub use channel::{Channel, ChannelError, PREAMBLE, decode, is_preamble_start};
+pub use key::{Fingerprint, KeyError, KeyPair, PublicKey};
 pub use message::*;
