@@ -51,6 +51,8 @@ pub mod bot;
 #[doc(hidden)]
 pub mod cli;
 
+pub use config::{JournalSync, Settings, SettingsError, Sources, TicketSettings};
+pub use query::QueryServe;
 pub use session::auth::{
     Authenticator, BasicAuthenticator, Newcomer, PlayerId, TicketAuthenticator, TicketError, Verdict,
 };

@@ -1,3 +1,5 @@
 //! The `gildehall` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    gildehall::cli::main()
+}

@@ -1,1 +1,53 @@
 //! The command line.
+
+mod check;
+mod exit;
+mod manual;
+mod options;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use exit::{Exit, Failure};
+
+const EXAMPLES: &str = "\
+Examples:
+  gildehall --players 4                  Host a game for four and print the invite
+  gildehall link INVITE                  Join it, on a player's PC
+  gildehall --lan --game-path ~/guild    Host for a LAN, in the game's own server list
+  gildehall check --config game.ini      Show what the server would use
+  gildehall bot 127.0.0.1 --count 2      Try a server with scripted players";
+
+/// A dedicated server for Europa 1400: The Guild, Gold Edition
+#[derive(Parser)]
+#[command(name = "gildehall", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{}", Exit::table()))]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: options::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Host games (the default)
+    Serve(options::Options),
+    /// Print each setting with its source, and check the files that they name
+    Check(options::Options),
+    /// Print the man page or a shell's completions
+    Manual(manual::Arguments),
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let outcome = match command.unwrap_or(Command::Serve(options)) {
+        Command::Serve(options) => serve::run(&options),
+        Command::Check(options) => check::run(&options),
+        Command::Manual(arguments) => manual::run(&arguments),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

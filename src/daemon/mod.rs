@@ -1,1 +1,3 @@
 //! The event loop, its sockets, signals and systemd.
+
+pub mod logging;
