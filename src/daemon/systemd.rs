@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use sd_notify::NotifyState;
 
-use crate::session::{Presence, Status};
+use crate::session::Status;
 use crate::wire::text;
 
 /// The status line changes with every game minute, and nobody reads it that often.
@@ -106,7 +106,7 @@ fn open(name: &OsStr) -> io::Result<(UnixDatagram, SocketAddr)> {
 
 /// Such as "playing, 3 of 4 players, Augsburg, day 2, 09:30".
 fn status_line(status: &Status) -> String {
-    let seated = status.players.iter().filter(|player| player.presence != Presence::Gone).count();
+    let seated = status.seated().count();
     let parts = [
         Some(format!("{}, {seated} of {} players", status.stage.name(), status.seats)),
         Some(status.town.clone()).filter(|town| !town.is_empty()),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Question;
 use super::request::WHOLE_MESSAGE;
-use crate::session::{PlayerStatus, Presence, Status};
+use crate::session::{PlayerStatus, Status};
 use crate::wire::{SEATS_MAX, text};
 
 /// No reply is longer, so none is ever split (a2s.md, section 7).
@@ -47,8 +47,7 @@ impl Replies {
     }
 
     pub(super) fn encode(&mut self, status: &Status, game_port: u16) {
-        let seated = status.players.iter().filter(|player| player.presence != Presence::Gone);
-        let players: Vec<&PlayerStatus> = seated.take(SEATS_MAX).collect();
+        let players: Vec<&PlayerStatus> = status.seated().take(SEATS_MAX).collect();
         self.encode_info(status, &players, game_port);
         self.encode_players(&players);
         self.encode_rules(status);

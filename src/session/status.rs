@@ -73,6 +73,11 @@ pub struct Status {
 }
 
 impl Status {
+    /// The players who are not gone for good.
+    pub fn seated(&self) -> impl Iterator<Item = &PlayerStatus> {
+        self.players.iter().filter(|player| player.presence != Presence::Gone)
+    }
+
     /// A sentence such as "waiting for Ann Alt, Bob Berg to load the town".
     pub fn waiting_for(&self) -> Option<String> {
         let wait = self.wait?;

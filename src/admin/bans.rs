@@ -1,0 +1,128 @@
+//! Who is kept out, and the file that remembers it.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use super::order::quote;
+use crate::session::auth::PlayerId;
+use crate::wire::text;
+
+pub const BANS_MAX: usize = 1000;
+const FORMAT_VERSION: u32 = 1;
+
+/// A player's id, a network, or both.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ban {
+    /// What the player was called, for the operator's memory.
+    pub name: Option<String>,
+    pub player: Option<PlayerId>,
+    pub network: Option<IpNet>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BanList(Vec<Ban>);
+
+#[derive(Serialize, Deserialize)]
+struct File<T> {
+    version: u32,
+    #[serde(default)]
+    bans: T,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: Option<String>,
+    player: Option<String>,
+    network: Option<String>,
+}
+
+/// Reads `192.0.2.7` or `192.0.2.0/24`.
+pub fn parse_network(text: &str) -> Option<IpNet> {
+    let single = || text.parse().ok().map(|address: IpAddr| address.to_canonical().into());
+    text.parse().ok().map(|network: IpNet| network.trunc()).or_else(single)
+}
+
+impl Ban {
+    /// Names the ban without giving the player's id away.
+    pub fn describe(&self) -> String {
+        let parts = [
+            self.name.as_deref().map(quote),
+            self.player.as_ref().map(|_| "by id".to_owned()),
+            self.network.map(|network| format!("at {network}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl BanList {
+    pub fn iter(&self) -> impl Iterator<Item = &Ban> {
+        self.0.iter()
+    }
+
+    pub fn add(&mut self, ban: Ban) -> Result<(), String> {
+        if self.0.contains(&ban) {
+            return Ok(());
+        }
+        if self.0.len() >= BANS_MAX {
+            return Err(format!("there are {BANS_MAX} bans already; lift one first"));
+        }
+        self.0.push(ban);
+        Ok(())
+    }
+
+    /// Lifts the ban with that number in the list, or else all with that network or name.
+    pub fn lift(&mut self, which: &str) -> Result<Vec<Ban>, String> {
+        let number = which.trim_start_matches('#').parse::<usize>().ok();
+        if let Some(number) = number.filter(|number| (1..=self.0.len()).contains(number)) {
+            return Ok(vec![self.0.remove(number - 1)]);
+        }
+        let (network, name) = (parse_network(which), which.to_lowercase());
+        let is_meant = |ban: &mut Ban| {
+            network.is_some() && ban.network == network
+                || ban.name.as_ref().is_some_and(|known| known.to_lowercase() == name)
+        };
+        let lifted: Vec<Ban> = self.0.extract_if(.., is_meant).collect();
+        if lifted.is_empty() { Err(format!("no ban fits {}; see bans", quote(which))) } else { Ok(lifted) }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        (1..).zip(&self.0).map(|(number, ban)| format!("{number}  {}", ban.describe()))
+    }
+
+    pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+        let entry = |ban: &Ban| Entry {
+            name: ban.name.clone(),
+            player: ban.player.as_ref().map(|player| player.as_str().to_owned()),
+            network: ban.network.map(|network| network.to_string()),
+        };
+        serde_json::to_vec_pretty(&File {
+            version: FORMAT_VERSION,
+            bans: Vec::from_iter(self.0.iter().map(entry)),
+        })
+    }
+
+    pub fn from_json(bytes: &[u8]) -> Result<Self, String> {
+        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        let unreadable = |error: serde_json::Error| text::printable(&error.to_string());
+        // The version comes first, since a later one may have entries of another shape.
+        let File::<serde::de::IgnoredAny> { version, .. } =
+            serde_json::from_slice(bytes).map_err(unreadable)?;
+        if version != FORMAT_VERSION {
+            return Err(format!("it has format {version}, and this release reads format {FORMAT_VERSION}"));
+        }
+        let file: File<Vec<Entry>> = serde_json::from_slice(bytes).map_err(unreadable)?;
+        if file.bans.len() > BANS_MAX {
+            return Err(format!("it holds more than {BANS_MAX} bans"));
+        }
+        let network =
+            |text: String| parse_network(&text).ok_or_else(|| format!("{} is no network", quote(&text)));
+        let ban = |entry: Entry| {
+            let player = entry.player.map(PlayerId::new);
+            Ok(Ban { name: entry.name, player, network: entry.network.map(network).transpose()? })
+        };
+        file.bans.into_iter().map(ban).collect::<Result<_, _>>().map(Self)
+    }
+}

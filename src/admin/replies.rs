@@ -1,0 +1,93 @@
+//! The text with which the console answers.
+
+use std::num::NonZeroUsize;
+
+use super::rcon::BODY_BYTES_MAX;
+use crate::game::Stage;
+use crate::session::{PlayerStatus, Presence, Status};
+
+/// Leaves room in one packet for the line that names the page.
+const PAGE_BYTES_MAX: usize = BODY_BYTES_MAX - 64;
+
+/// The word for a player's state, here and on the status page.
+pub fn state_of(player: &PlayerStatus, stage: Stage) -> &'static str {
+    match player.presence {
+        Presence::Connected if stage != Stage::Lobby => "playing",
+        Presence::Connected if player.is_ready => "ready",
+        Presence::Connected => "not ready",
+        Presence::Stalled => "stalled",
+        Presence::Away { .. } => "away",
+        Presence::Gone => "gone",
+    }
+}
+
+pub fn status(status: &Status, invite: &str) -> String {
+    let rows = [
+        ("name", Some(status.name.clone())),
+        ("invite", Some(invite.to_owned())),
+        ("phase", Some(status.stage.name().to_owned())),
+        ("town", Some(status.town.clone()).filter(|town| !town.is_empty())),
+        ("save", status.save.clone()),
+        ("time", status.time.map(|time| format!("{time}, speed {}", status.speed.level()))),
+        ("catalog", Some(status.catalog.name().to_owned())),
+        ("players", Some(format!("{} of {}", status.seated().count(), status.seats))),
+        ("session", Some(if status.in_session { "lost players' seats are held" } else { "none" }.to_owned())),
+        ("game", Some(status.waiting_for().unwrap_or_else(|| "waiting for nobody".to_owned()))),
+    ];
+    let known = rows.into_iter().filter_map(|(label, value)| Some(format!("{label:<9}{}", value?)));
+    known.collect::<Vec<_>>().join("\n")
+}
+
+pub fn players(status: &Status) -> String {
+    if status.players.is_empty() {
+        return "no players".to_owned();
+    }
+    let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
+    let row = |player: &PlayerStatus| {
+        let state = match player.presence {
+            Presence::Away { grace_left } => format!("away, {} s left", grace_left.as_secs()),
+            _ => state_of(player, status.stage).to_owned(),
+        };
+        let kind = if player.is_bot { "bot" } else { "game" };
+        [
+            player.number.to_string(),
+            player.name.clone(),
+            player.seat.to_string(),
+            state,
+            or_dash(player.ping.map(|ping| format!("{} ms", ping.as_millis()))),
+            or_dash(player.money.map(|money| money.to_string())),
+            format!("{kind}{}", if player.has_link { " by link" } else { "" }),
+            or_dash(player.address.map(|address| address.to_string())),
+        ]
+    };
+    let heading = ["#", "name", "seat", "state", "ping", "money", "client", "address"].map(String::from);
+    columns(&std::iter::once(heading).chain(status.players.iter().map(row)).collect::<Vec<_>>())
+}
+
+fn columns<const N: usize>(rows: &[[String; N]]) -> String {
+    let widest = |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max();
+    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells: String = row.iter().zip(widths).map(|(cell, width)| format!("{cell:<width$}  ")).collect();
+        cells.trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// One packet's worth of a list of `things`, which is also the command that lists them
+/// (a2s.md, section 14).
+pub fn paged(things: &str, lines: impl IntoIterator<Item = String>, page: NonZeroUsize) -> String {
+    let mut pages: Vec<String> = Vec::new();
+    for line in lines {
+        match pages.last_mut() {
+            Some(text) if text.len() + line.len() < PAGE_BYTES_MAX => text.extend(["\n", &line]),
+            _ => pages.push(line),
+        }
+    }
+    match (pages.get(page.get() - 1), pages.len()) {
+        (_, 0) => format!("no {things}"),
+        (None, count) => format!("the last page is {count}"),
+        (Some(text), 1) => text.clone(),
+        (Some(text), count) => format!("{text}\npage {page} of {count}; {things} N shows another"),
+    }
+}
