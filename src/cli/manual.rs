@@ -29,7 +29,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// One page for the whole program, so that a package needs no page for each subcommand.
 fn write_man_page(output: &mut Vec<u8>) -> io::Result<()> {
-    let mut program = Cli::command().disable_help_subcommand(true);
+    let mut program = Cli::command().disable_help_subcommand(true).term_width(72);
     program.build();
     let man = Man::new(program.clone()).section("6");
     man.render_title(output)?;

@@ -1,0 +1,1 @@
+eval "$(gildehall manual --completions bash)"

@@ -1,0 +1,1 @@
+gildehall manual --completions fish | source
