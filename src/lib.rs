@@ -21,6 +21,9 @@ pub mod savegame;
 pub mod commands;
 
 #[doc(hidden)]
+pub mod demo;
+
+#[doc(hidden)]
 pub mod game;
 
 #[doc(hidden)]

@@ -1,1 +1,3 @@
 //! The rules of the world, through the jump table.
+
+mod fixtures;

@@ -1,0 +1,212 @@
+//! The game's tables of building types and object types (catalog.md).
+
+use std::fmt;
+
+use super::{BuildingClass, BuildingType, ObjectClass, ObjectType};
+use crate::wire::link::CatalogSums;
+use crate::wire::{Layout, packed_newtype, text};
+
+pub const BUILDING_TYPES_FILE: &str = "Data/A_Geb.dat";
+pub const OBJECT_TYPES_FILE: &str = "Data/A_Obj.dat";
+pub const BUILDING_TYPES_BYTES: usize = BuildingType::COUNT * BuildingRow::BYTES;
+pub const OBJECT_TYPES_BYTES: usize = ObjectType::COUNT * ObjectRow::BYTES;
+pub const ENTRIES_MAX: usize = 64;
+pub const INGREDIENTS_MAX: usize = 4;
+
+/// The fields of a row of `A_Geb.dat`.
+pub mod building_row {
+    use super::{BuildingClass, BuildingRow, ENTRIES_MAX, Entry};
+    use crate::wire::Field;
+
+    pub const CLASS: Field<BuildingRow, BuildingClass> = Field::at(0x000);
+    pub const NAME: Field<BuildingRow, [u8; 32]> = Field::at(0x001);
+    pub const ENTRY_COUNT: Field<BuildingRow, u8> = Field::at(0x022);
+    pub const ENTRIES: Field<BuildingRow, [Entry; ENTRIES_MAX]> = Field::at(0x023);
+    pub const STACKS: Field<BuildingRow, [u8; 3]> = Field::at(0x23D);
+    pub const LEVEL: Field<BuildingRow, u8> = Field::at(0x247);
+    pub const HIGHEST_LEVEL: Field<BuildingRow, u8> = Field::at(0x248);
+}
+
+/// The fields of a row of `A_Obj.dat`.
+pub mod object_row {
+    use super::{INGREDIENTS_MAX, ObjectClass, ObjectRow, ObjectType};
+    use crate::wire::Field;
+
+    pub const CLASS: Field<ObjectRow, ObjectClass> = Field::at(0x00);
+    pub const NAME: Field<ObjectRow, [u8; 32]> = Field::at(0x01);
+    pub const AMOUNTS: Field<ObjectRow, [u16; INGREDIENTS_MAX]> = Field::at(0x26);
+    pub const INGREDIENTS: Field<ObjectRow, [ObjectType; INGREDIENTS_MAX]> = Field::at(0x2E);
+    pub const BATCH: Field<ObjectRow, u16> = Field::at(0x36);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CatalogError {
+    #[error("{file} has {found} bytes, but its rows take {needed}")]
+    Short { file: &'static str, found: usize, needed: usize },
+    #[error("{BUILDING_TYPES_FILE}, row {row}: {count} entries, but a row holds {ENTRIES_MAX}")]
+    TooManyEntries { row: usize, count: u8 },
+    #[error("{BUILDING_TYPES_FILE}, row {row}: object type {object_type} is not in {OBJECT_TYPES_FILE}")]
+    UnknownEntry { row: usize, object_type: u16 },
+}
+
+/// A room or fitting that a type of building can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry(pub u16);
+packed_newtype!(Entry(u16));
+
+impl Entry {
+    pub const END: Self = Self(0);
+    pub const GAP: Self = Self(0xFFFF);
+    const DEFAULT_BIT: u16 = 0x8000;
+
+    /// An entry for something that every new building has.
+    pub const fn default_of(object_type: ObjectType) -> Self {
+        Self(object_type.0 | Self::DEFAULT_BIT)
+    }
+
+    pub fn object_type(self) -> ObjectType {
+        ObjectType(self.0 & !Self::DEFAULT_BIT)
+    }
+
+    pub fn is_default(self) -> bool {
+        self != Self::GAP && self.0 & Self::DEFAULT_BIT != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BuildingRow {
+    pub class: BuildingClass,
+    pub entries: [Entry; ENTRIES_MAX],
+    /// The stacks of a new store: for inputs, for other goods, and undivided.
+    pub stacks: [u8; 3],
+    pub level: u8,
+    pub highest_level: u8,
+}
+
+impl Layout for BuildingRow {
+    const BYTES: usize = 0x24D;
+}
+
+impl BuildingRow {
+    fn read(row: &[u8]) -> Self {
+        use building_row::{CLASS, ENTRIES, HIGHEST_LEVEL, LEVEL, STACKS};
+        Self {
+            class: CLASS.read(row),
+            entries: ENTRIES.read(row),
+            stacks: STACKS.read(row),
+            level: LEVEL.read(row),
+            highest_level: HIGHEST_LEVEL.read(row),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ObjectRow {
+    pub class: ObjectClass,
+    pub ingredients: [ObjectType; INGREDIENTS_MAX],
+    pub amounts: [u16; INGREDIENTS_MAX],
+    /// The units that one run makes.
+    pub batch: u16,
+}
+
+impl Layout for ObjectRow {
+    const BYTES: usize = 0x41;
+}
+
+impl ObjectRow {
+    fn read(row: &[u8]) -> Self {
+        use object_row::{AMOUNTS, BATCH, CLASS, INGREDIENTS};
+        Self {
+            class: CLASS.read(row),
+            ingredients: INGREDIENTS.read(row),
+            amounts: AMOUNTS.read(row),
+            batch: BATCH.read(row),
+        }
+    }
+
+    /// Each ingredient with the amount that one run needs.
+    pub fn recipe(self) -> impl Iterator<Item = (ObjectType, i32)> {
+        let pairs = self.ingredients.into_iter().zip(self.amounts.map(i32::from));
+        pairs.filter(|&(ingredient, _)| ingredient != ObjectType::NONE)
+    }
+}
+
+pub struct Catalog {
+    building_file: Vec<u8>,
+    object_file: Vec<u8>,
+    sums: CatalogSums,
+    buildings: Vec<BuildingRow>,
+    objects: Vec<ObjectRow>,
+    /// Stand in for the types past the catalog, which raw writes can produce.
+    no_building: BuildingRow,
+    no_object: ObjectRow,
+}
+
+impl Catalog {
+    /// Reads the contents of `A_Geb.dat` and `A_Obj.dat`. Bytes after the last row are ignored.
+    pub fn parse(building_types: &[u8], object_types: &[u8]) -> Result<Self, CatalogError> {
+        let building_file = rows(building_types, BUILDING_TYPES_FILE, BUILDING_TYPES_BYTES)?;
+        let object_file = rows(object_types, OBJECT_TYPES_FILE, OBJECT_TYPES_BYTES)?;
+        building_file.chunks(BuildingRow::BYTES).enumerate().try_for_each(check_entries)?;
+        Ok(Self {
+            sums: CatalogSums {
+                buildings: crc32fast::hash(building_file),
+                objects: crc32fast::hash(object_file),
+            },
+            buildings: building_file.chunks(BuildingRow::BYTES).map(BuildingRow::read).collect(),
+            objects: object_file.chunks(ObjectRow::BYTES).map(ObjectRow::read).collect(),
+            building_file: building_file.to_vec(),
+            object_file: object_file.to_vec(),
+            no_building: BuildingRow::read(&[]),
+            no_object: ObjectRow::read(&[]),
+        })
+    }
+
+    /// The CRC-32 of each file's rows.
+    pub fn sums(&self) -> CatalogSums {
+        self.sums
+    }
+
+    pub fn building_types_file(&self) -> &[u8] {
+        &self.building_file
+    }
+
+    pub fn object_types_file(&self) -> &[u8] {
+        &self.object_file
+    }
+
+    #[inline]
+    pub fn building(&self, building_type: BuildingType) -> &BuildingRow {
+        self.buildings.get(usize::from(building_type.0)).unwrap_or(&self.no_building)
+    }
+
+    #[inline]
+    pub fn object(&self, object_type: ObjectType) -> &ObjectRow {
+        self.objects.get(usize::from(object_type.0)).unwrap_or(&self.no_object)
+    }
+
+    pub fn building_name(&self, building_type: BuildingType) -> String {
+        let row = self.building_file.chunks(BuildingRow::BYTES).nth(usize::from(building_type.0));
+        text::decode(&building_row::NAME.read(row.unwrap_or_default()))
+    }
+}
+
+fn rows<'a>(bytes: &'a [u8], file: &'static str, needed: usize) -> Result<&'a [u8], CatalogError> {
+    bytes.get(..needed).ok_or(CatalogError::Short { file, found: bytes.len(), needed })
+}
+
+fn check_entries((row, bytes): (usize, &[u8])) -> Result<(), CatalogError> {
+    let count = building_row::ENTRY_COUNT.read(bytes);
+    let entries = building_row::ENTRIES.read(bytes);
+    let used = entries.get(..usize::from(count)).ok_or(CatalogError::TooManyEntries { row, count })?;
+    match used.iter().find(|&&entry| entry != Entry::GAP && !entry.object_type().is_in_catalog()) {
+        Some(entry) => Err(CatalogError::UnknownEntry { row, object_type: entry.object_type().0 }),
+        None => Ok(()),
+    }
+}
+
+impl fmt::Debug for Catalog {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Catalog({:08x}, {:08x})", self.sums.buildings, self.sums.objects)
+    }
+}
