@@ -1,0 +1,149 @@
+//! A seat's command queue, which knows where its units end (wire.md, sections 6 and 7).
+
+use std::collections::VecDeque;
+
+use super::Fault;
+use crate::wire::{Field, Frame, FrameType, Seat, Sequence};
+
+const QUEUE_FRAMES_MAX: usize = 8192;
+const EXTRA_BYTES_MAX: u16 = 0x3FE;
+const PART_BYTES: usize = 0x80;
+const EXTRA_BYTES: Field<Frame, u16> = Field::at(0x10);
+
+/// A split message whose last part has not arrived.
+#[derive(Clone, Copy, Debug)]
+struct Chain {
+    head: FrameType,
+    next: Sequence,
+    frames: usize,
+    /// Known from the first part on.
+    parts: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Inbox {
+    frames: VecDeque<Frame>,
+    chain: Option<Chain>,
+    /// How many whole messages in the queue close a group, so that an open one costs no search.
+    group_ends: usize,
+    /// How many frames at the back the journal has not seen.
+    unrecorded: usize,
+}
+
+impl Inbox {
+    pub(super) fn push(&mut self, seat: Seat, mut frame: Frame) -> Result<(), Fault> {
+        if self.frames.len() >= QUEUE_FRAMES_MAX {
+            return Err(Fault::QueueFull(QUEUE_FRAMES_MAX));
+        }
+        let chain = self.extend_chain(&frame).map_err(Fault::BrokenChain)?;
+        self.chain = frame.link().map(|next| Chain { next, ..chain });
+        if self.chain.is_none() && chain.head == FrameType::GROUP_END {
+            self.group_ends += 1;
+        }
+        frame.set_sender(seat);
+        self.frames.push_back(frame);
+        self.unrecorded += 1;
+        Ok(())
+    }
+
+    /// The message that `frame` starts or continues.
+    fn extend_chain(&self, frame: &Frame) -> Result<Chain, &'static str> {
+        let is_part = frame.frame_type() == FrameType::PART;
+        let Some(chain) = self.chain else {
+            let head = Chain { head: frame.frame_type(), next: frame.sequence(), frames: 1, parts: None };
+            return if is_part { Err("a part has no head") } else { Ok(head) };
+        };
+        if !is_part || frame.sequence() != chain.next {
+            return Err("the next frame is not the part that was announced");
+        }
+        let parts = match chain.parts {
+            Some(parts) => parts,
+            None if frame.get(EXTRA_BYTES) > EXTRA_BYTES_MAX => return Err("it is too long"),
+            None => (usize::from(frame.get(EXTRA_BYTES)) + size_of::<u16>()).div_ceil(PART_BYTES),
+        };
+        if frame.link().is_none() != (chain.frames == parts) {
+            return Err("its length does not match its number of parts");
+        }
+        Ok(Chain { frames: chain.frames + 1, parts: Some(parts), ..chain })
+    }
+
+    /// Whether the front of the queue is a whole message or a whole guard group.
+    #[inline]
+    pub(super) fn has_unit(&self) -> bool {
+        match self.front_type() {
+            None => false,
+            Some(FrameType::GROUP_BEGIN) => self.group_ends > 0,
+            Some(_) => self.frames.len() > self.chain.map_or(0, |chain| chain.frames),
+        }
+    }
+
+    #[inline]
+    pub(super) fn front_type(&self) -> Option<FrameType> {
+        self.frames.front().map(Frame::frame_type)
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Option<Frame> {
+        let frame = self.frames.pop_front()?;
+        if frame.frame_type() == FrameType::GROUP_END {
+            self.group_ends = self.group_ends.saturating_sub(1);
+        }
+        Some(frame)
+    }
+
+    /// Takes the next part of the message whose head was just taken.
+    #[inline]
+    pub(super) fn pop_part(&mut self) -> Option<Frame> {
+        if self.front_type() == Some(FrameType::PART) { self.frames.pop_front() } else { None }
+    }
+
+    /// The number of frames from the opening frame at the front to the first closing one.
+    pub(super) fn group_length(&self) -> usize {
+        self.frames
+            .iter()
+            .position(|frame| frame.frame_type() == FrameType::GROUP_END)
+            .map_or(0, |end| end + 1)
+    }
+
+    /// The frames between the two ends of the group, for the guards to write into.
+    pub(super) fn group_members(&mut self, length: usize) -> impl Iterator<Item = &mut Frame> {
+        self.unrecorded = self.frames.len();
+        self.frames.iter_mut().take(length.saturating_sub(1)).skip(1)
+    }
+
+    /// Turns both ends of the group into the marker of one that has passed.
+    pub(super) fn pass_group(&mut self, length: usize) {
+        self.group_ends = self.group_ends.saturating_sub(1);
+        for end in [0, length.saturating_sub(1)] {
+            if let Some(frame) = self.frames.get_mut(end) {
+                frame.set_type(FrameType::GROUP_PASSED);
+            }
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub(super) fn has_unrecorded(&self) -> bool {
+        self.unrecorded > 0
+    }
+
+    /// The waiting frames that the journal has not seen, or all of them.
+    pub(super) fn take_unrecorded(&mut self, all: bool) -> impl ExactSizeIterator<Item = &Frame> {
+        let unrecorded = std::mem::take(&mut self.unrecorded);
+        let first = if all { 0 } else { self.frames.len().saturating_sub(unrecorded) };
+        self.frames.range(first..)
+    }
+
+    /// Drops messages from the front, as dispatch did, until `length` frames are left.
+    pub(super) fn keep_last(&mut self, length: usize) {
+        if length == 0 {
+            self.frames.clear();
+            (self.chain, self.group_ends) = (None, 0);
+        }
+        while self.frames.len() > length {
+            self.pop();
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The one numbered log of everything that the seats are sent.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::wire::link::Position;
+use crate::wire::{Frame, FrameType, Seat, SeatSet};
+
+/// A log that has emptied gives back its memory if it has room for more entries than this.
+const IDLE_CAPACITY_MAX: usize = 8192;
+
+/// A frame, stored once for all its receivers. Its encoding is part of the journal's format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub frame: Frame,
+    pub to: SeatSet,
+    /// The seat whose request this answers. It alone gets the frame with its index.
+    pub asker: Option<Seat>,
+    /// The type that the request had, which a rejection loses.
+    pub asked: FrameType,
+    /// Whether a handler ran. Even one that rejects may have changed the world.
+    pub ran: bool,
+}
+
+impl Entry {
+    pub fn is_rejection(&self) -> bool {
+        self.frame.frame_type() == FrameType::REJECTED
+    }
+
+    /// Appends the bytes that `seat` gets, and says whether it gets any.
+    #[inline]
+    pub fn write_for(&self, seat: Seat, out: &mut Vec<u8>) -> bool {
+        if !self.to.contains(seat) {
+            return false;
+        }
+        if self.asker == Some(seat) {
+            out.extend_from_slice(self.frame.wire_bytes());
+        } else {
+            self.frame.write_copy(out);
+        }
+        true
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    start: Position,
+    entries: VecDeque<Entry>,
+}
+
+impl Log {
+    pub(super) fn starting_at(start: Position) -> Self {
+        Self { start, entries: VecDeque::new() }
+    }
+
+    /// The oldest position that can still be read.
+    pub fn start(&self) -> Position {
+        self.start
+    }
+
+    #[inline]
+    pub fn end(&self) -> Position {
+        Position(self.start.0.saturating_add(self.entries.len() as u64))
+    }
+
+    /// The entries from `from` up to `to`, as far as the log holds them.
+    #[inline]
+    pub fn between(&self, from: Position, to: Position) -> impl ExactSizeIterator<Item = &Entry> {
+        let end = self.index_of(to);
+        self.entries.range(self.index_of(from).min(end)..end)
+    }
+
+    pub(super) fn trim(&mut self, position: Position) {
+        let count = self.index_of(position);
+        self.entries.drain(..count);
+        self.start.0 = self.start.0.saturating_add(count as u64);
+        if self.entries.is_empty() {
+            self.entries.shrink_to(IDLE_CAPACITY_MAX);
+        }
+    }
+
+    /// Appends an entry exactly as it was recorded.
+    pub(super) fn restore(&mut self, entry: Entry) {
+        self.entries.push_back(entry);
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, mut entry: Entry) {
+        entry.frame.seal();
+        self.entries.push_back(entry);
+    }
+
+    /// Appends a frame that nobody asked for.
+    pub(super) fn originate(&mut self, frame: Frame, to: SeatSet) {
+        if !to.is_empty() {
+            self.push(Entry { frame, to, asker: None, asked: frame.frame_type(), ran: false });
+        }
+    }
+
+    /// Appends an answer: the echo for `asker` and the copies for the rest of `to`.
+    pub(super) fn answer(&mut self, frame: Frame, asker: Seat, to: SeatSet) {
+        self.push(Entry { frame, to, asker: Some(asker), asked: frame.frame_type(), ran: false });
+    }
+
+    /// Returns a request to its sender alone, with another type.
+    pub(super) fn answer_as(&mut self, answer: FrameType, mut frame: Frame, asker: Seat) {
+        let asked = frame.frame_type();
+        frame.set_type(answer);
+        self.push(Entry { frame, to: SeatSet::only(asker), asker: Some(asker), asked, ran: false });
+    }
+
+    #[inline]
+    fn index_of(&self, position: Position) -> usize {
+        let offset = usize::try_from(position.0.saturating_sub(self.start.0)).unwrap_or(usize::MAX);
+        offset.min(self.entries.len())
+    }
+}

@@ -1,0 +1,62 @@
+//! Values back to back in postcard's encoding, as the journal's records hold them.
+
+use serde::{Deserialize, Serialize};
+
+/// A record whose checksum is right and whose content makes no sense.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct BadRecord(pub String);
+
+impl BadRecord {
+    pub fn from_cause(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+#[inline]
+pub fn put(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    let outcome = postcard::serialize_with_flavor(value, Append(out));
+    debug_assert!(outcome.is_ok(), "appending cannot fail, and every sequence knows its length");
+}
+
+/// Appends a count and then the values.
+#[inline]
+pub fn put_all<T: Serialize>(out: &mut Vec<u8>, values: impl ExactSizeIterator<Item = T>) {
+    put(out, &values.len());
+    values.for_each(|value| put(out, &value));
+}
+
+/// Appends what [`take`] reads as a `&[u8]`.
+pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    put(out, &bytes.len());
+    out.extend_from_slice(bytes);
+}
+
+#[inline]
+pub fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, BadRecord> {
+    let (value, rest) = postcard::take_from_bytes(bytes).map_err(BadRecord::from_cause)?;
+    *bytes = rest;
+    Ok(value)
+}
