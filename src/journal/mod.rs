@@ -1,1 +1,16 @@
-//! The durable record of a game, and recovery from it.
+//! The durable record of a game, recovery from it, and the rest of the state folder (docs/formats.md).
+
+mod archive;
+pub mod crash;
+pub mod format;
+mod recover;
+mod saves_index;
+mod state_folder;
+mod syncer;
+mod writer;
+
+pub use recover::{Found, recover};
+pub use saves_index::SavesIndex;
+pub use state_folder::{StateError, StateFolder, write_private};
+pub use syncer::Durability;
+pub use writer::Journal;

@@ -1,0 +1,119 @@
+//! The report that a panic leaves behind: one gzip-compressed JSON document.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use data_encoding::{BASE64, HEXLOWER};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+use super::StateFolder;
+use super::state_folder::{dated_path, prune, replace_private};
+use crate::commands;
+use crate::game::Game;
+use crate::wire::link::Position;
+use crate::wire::{Frame, FrameType, GameTime, Seat};
+
+pub const FORMAT: &str = "gildehall crash report";
+pub const VERSION: u32 = 1;
+const FOLDER: &str = "crashes";
+const EXTENSION: &str = "json.gz";
+const REPORTS_KEPT: usize = 20;
+const FRAMES_MAX: u64 = 256;
+
+/// What a panic said about itself.
+#[derive(Clone, Debug, Default)]
+pub struct Panic {
+    pub message: String,
+    pub backtrace: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReportedFrame {
+    /// `None` for a frame of the server's own.
+    pub seat: Option<Seat>,
+    pub name: String,
+    pub is_rejected: bool,
+    pub hex: String,
+}
+
+impl ReportedFrame {
+    fn new(frame: &Frame, seat: Option<Seat>, asked: FrameType) -> Self {
+        let is_rejected = frame.frame_type() == FrameType::REJECTED;
+        Self {
+            seat,
+            name: commands::name(asked).to_owned(),
+            is_rejected,
+            hex: HEXLOWER.encode(frame.wire_bytes()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CrashReport {
+    pub format: String,
+    pub version: u32,
+    pub release: String,
+    pub message: String,
+    pub backtrace: String,
+    /// One line for each setting. Secrets are left out.
+    pub settings: Vec<String>,
+    pub stage: String,
+    pub town: String,
+    pub time: Option<GameTime>,
+    /// The frame whose guard or handler was running.
+    pub running: Option<ReportedFrame>,
+    /// The last frames of the log, oldest first.
+    pub frames: Vec<ReportedFrame>,
+    /// A journal's set-up record, in base64. It holds the catalog that the world needs.
+    pub setup: String,
+    /// The world's checkpoint, in base64.
+    pub world: Option<String>,
+}
+
+impl CrashReport {
+    pub fn new(panic: Panic, settings: Vec<String>, game: &Game) -> Self {
+        let log = game.log();
+        let last = log.between(Position(log.end().0.saturating_sub(FRAMES_MAX)), log.end());
+        Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            message: panic.message,
+            backtrace: panic.backtrace,
+            settings,
+            stage: game.stage().name().to_owned(),
+            town: game.town(),
+            time: game.time(),
+            running: game
+                .running()
+                .map(|frame| ReportedFrame::new(frame, frame.sender(), frame.frame_type())),
+            frames: last.map(|entry| ReportedFrame::new(&entry.frame, entry.asker, entry.asked)).collect(),
+            setup: base64(|out| game.write_setup(out)),
+            world: game.world().map(|world| base64(|out| world.write_checkpoint(out))),
+        }
+    }
+
+    /// Returns the report's path.
+    pub fn store(&self, state: &StateFolder) -> io::Result<PathBuf> {
+        let folder = state.path().join(FOLDER);
+        let path = dated_path(&folder, EXTENSION);
+        replace_private(&path, |file| {
+            let mut packer = GzEncoder::new(file, Compression::default());
+            let mut buffered = BufWriter::new(&mut packer);
+            serde_json::to_writer_pretty(&mut buffered, self)?;
+            buffered.flush()?;
+            drop(buffered);
+            packer.try_finish()
+        })?;
+        prune(&folder, EXTENSION, REPORTS_KEPT)?;
+        Ok(path)
+    }
+}
+
+fn base64(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    BASE64.encode(&bytes)
+}
