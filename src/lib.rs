@@ -1,4 +1,33 @@
 //! A dedicated server for *Europa 1400: The Guild, Gold Edition*.
+//!
+//! Most people want the `gildehall` program. This library runs the same server inside another
+//! one: fill in [`Settings`], call `Server::start`, and watch the players come and go.
+//!
+//! ```
+//! # #[cfg(unix)] {
+//! use std::time::Duration;
+//!
+//! use gildehall::{Server, Settings};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let mut settings = Settings::default();
+//! settings.players = 4;
+//! settings.bind = Some([127, 0, 0, 1].into());
+//! (settings.port, settings.query_port) = (0, 0); // any free ports
+//! settings.state_dir = folder.path().to_owned();
+//!
+//! let server = Server::start(settings)?;
+//! println!("join with: gildehall link {}", server.invite());
+//! while let Some(event) = server.next_event(Duration::from_millis(10)) {
+//!     println!("{event}");
+//! }
+//! server.stop()?;
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To decide yourself who gets in, implement [`Authenticator`] and call `Server::start_with`.
+//! The server runs on Linux only.
 
 #![warn(missing_docs, unreachable_pub)]
 #![warn(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
@@ -55,6 +84,9 @@ pub mod bot;
 pub mod cli;
 
 pub use config::{JournalSync, Settings, SettingsError, Sources, TicketSettings};
+#[cfg(unix)]
+pub use daemon::{Crashed, Server, StartError};
+pub use game::Controller;
 pub use query::QueryServe;
 pub use session::auth::{
     Authenticator, BasicAuthenticator, Newcomer, PlayerId, TicketAuthenticator, TicketError, Verdict,

@@ -3,13 +3,34 @@
 use super::options::Options;
 use super::{Exit, Failure};
 use crate::config::Report;
+#[cfg(unix)]
+use crate::daemon::{Server, Signals, StartError};
 
 #[cfg(unix)]
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
     let Report { settings, warnings, .. } = Report::load(options.sources())?;
     crate::daemon::logging::start(settings.log_level);
     warnings.iter().for_each(|warning| log::warn!("{warning}"));
-    Err(Exit::Failed.because("this build has no server loop"))
+    // The signals are caught before the start, so that one that comes during recovery is not lost.
+    let signals = Signals::catch()
+        .map_err(|error| Exit::Failed.because(format_args!("cannot catch signals: {error}")))?;
+    let server = Server::start(settings)?;
+    signals.steer(server.remote());
+    server.wait().map_err(|crash| Exit::Crashed.because(crash))
+}
+
+#[cfg(unix)]
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        let exit = match error {
+            StartError::Settings(_) | StartError::Tickets(_) => Exit::Settings,
+            StartError::Port { .. } => Exit::Port,
+            StartError::StateFolder(_) => Exit::StateFolder,
+            StartError::GameFiles(_) => Exit::GameFiles,
+            StartError::System(_) => Exit::Failed,
+        };
+        exit.because(error)
+    }
 }
 
 #[cfg(not(unix))]

@@ -38,6 +38,11 @@ impl Layer {
         Ok(Self { label: path.display().to_string(), tree })
     }
 
+    pub(super) fn builtin() -> Result<Self, Problem> {
+        let archive = Archive::new(std::io::Cursor::new(include_bytes!("../../assets/builtin.zip")))?;
+        Ok(Self { label: "the built-in files".to_owned(), tree: Tree::Archive(archive) })
+    }
+
     pub(super) fn label(&self) -> &str {
         &self.label
     }

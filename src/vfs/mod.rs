@@ -30,6 +30,10 @@ impl Vfs {
         Self::default()
     }
 
+    pub fn builtin() -> Self {
+        Self { layers: Layer::builtin().into_iter().map(Arc::new).collect() }
+    }
+
     /// Puts the game's folder, or a zip of it, on top. A folder is read afresh at every look-up.
     pub fn mount(&mut self, path: &Path) -> Result<(), VfsError> {
         let layer = Layer::open(path).map_err(|problem| VfsError::new(path.display(), problem))?;

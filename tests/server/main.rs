@@ -1,2 +1,5 @@
 //! The server and the binary over real sockets.
 #![cfg(unix)]
+
+mod daemon;
+mod support;

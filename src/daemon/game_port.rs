@@ -1,0 +1,227 @@
+//! The game's TCP listener and its connections, in front of a [`Hub`].
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::time::{Duration, Instant};
+
+use mio::event::Event;
+use mio::net::{TcpListener, TcpStream};
+use mio::{Interest, Registry, Token};
+use nix::errno::Errno;
+use socket2::{Domain, SockRef, Socket, Type};
+
+use crate::session::{Connection, Hub, LogLimit, Transport};
+
+/// Tokens from here on belong to the game port: the listener, then its connections by number.
+pub(super) const FIRST_TOKEN: usize = usize::MAX / 2;
+/// Fixed, so that the kernel cannot hoard more frames than a client's pool holds (wire.md, section 12).
+const SEND_BUFFER_BYTES: usize = 64 << 10;
+const READ_BYTES_PER_TURN: usize = 16 << 10;
+const ACCEPTS_PER_TURN: usize = 16;
+const BACKLOG: i32 = 1024;
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+/// Readiness comes on edges, so it is remembered until the socket says otherwise.
+#[derive(Debug)]
+struct Client {
+    stream: TcpStream,
+    is_readable: bool,
+    is_writable: bool,
+    /// The end of the stream is waiting behind the data, and will bring no edge of its own.
+    has_hung_up: bool,
+}
+
+#[derive(Debug, Default)]
+struct Clients {
+    by_connection: BTreeMap<Connection, Client>,
+    /// Writes that failed, for the hub to hear of in the next turn.
+    failed: Vec<(Connection, io::Error)>,
+}
+
+#[derive(Debug)]
+pub(super) struct GamePort {
+    listener: TcpListener,
+    /// When to accept next, if anybody may be waiting.
+    accept_at: Option<Instant>,
+    clients: Clients,
+    readable: Vec<Connection>,
+    buffer: Vec<u8>,
+    log_limit: LogLimit,
+}
+
+impl GamePort {
+    /// With no address it listens on all of them, IPv4 and IPv6.
+    pub(super) fn bind(address: Option<IpAddr>, port: u16, registry: &Registry) -> io::Result<Self> {
+        let mut listener = match address {
+            Some(address) => listen((address.to_canonical(), port).into())?,
+            None => listen((Ipv6Addr::UNSPECIFIED, port).into())
+                .or_else(|_| listen((Ipv4Addr::UNSPECIFIED, port).into()))?,
+        };
+        registry.register(&mut listener, Token(FIRST_TOKEN), Interest::READABLE)?;
+        let buffer = vec![0; READ_BYTES_PER_TURN];
+        Ok(Self {
+            listener,
+            accept_at: None,
+            clients: Clients::default(),
+            readable: Vec::new(),
+            buffer,
+            log_limit: LogLimit::default(),
+        })
+    }
+
+    pub(super) fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    pub(super) fn ready(&mut self, event: &Event, now: Instant) {
+        let connection = Connection(event.token().0.saturating_sub(FIRST_TOKEN) as u64);
+        if event.token() == Token(FIRST_TOKEN) {
+            self.accept_at.get_or_insert(now);
+        } else if let Some(client) = self.clients.by_connection.get_mut(&connection) {
+            client.is_writable |= event.is_writable() || event.is_error();
+            client.has_hung_up |= event.is_read_closed() || event.is_error();
+            if (event.is_readable() || client.has_hung_up)
+                && !std::mem::replace(&mut client.is_readable, true)
+            {
+                self.readable.push(connection);
+            }
+        }
+    }
+
+    /// When this port has work without a new event.
+    pub(super) fn deadline(&self, hub: &Hub, now: Instant) -> Option<Instant> {
+        let has_work = !self.clients.failed.is_empty()
+            || self.readable.iter().any(|&connection| hub.wants_input(connection));
+        if has_work { Some(now) } else { self.accept_at }
+    }
+
+    /// Gives each socket one bounded turn.
+    pub(super) fn receive(&mut self, hub: &mut Hub, registry: &Registry, now: Instant) {
+        for (connection, error) in self.clients.failed.drain(..) {
+            hub.closed(connection, &error.to_string(), now);
+        }
+        self.readable.retain(|&connection| {
+            let Some(client) = self.clients.by_connection.get_mut(&connection) else { return false };
+            if hub.wants_input(connection) {
+                client.is_readable = client.read_into(hub, connection, &mut self.buffer, now);
+            }
+            client.is_readable
+        });
+        if self.accept_at.is_some_and(|at| now >= at) {
+            self.accept(hub, registry, now);
+        }
+    }
+
+    pub(super) fn transmit(&mut self, hub: &mut Hub, now: Instant) {
+        hub.transmit(&mut self.clients, now);
+    }
+
+    fn accept(&mut self, hub: &mut Hub, registry: &Registry, now: Instant) {
+        for _ in 0..ACCEPTS_PER_TURN {
+            match self.listener.accept() {
+                Ok((stream, address)) => self.adopt(stream, address.ip(), hub, registry, now),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return self.accept_at = None,
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::ConnectionAborted | io::ErrorKind::Interrupted
+                    ) => {}
+                Err(error) => {
+                    let is_out_of_descriptors = matches!(
+                        error.raw_os_error().map(Errno::from_raw),
+                        Some(Errno::EMFILE | Errno::ENFILE)
+                    );
+                    if !(is_out_of_descriptors && hub.shed_stranger(now)) {
+                        self.log_limit.log(
+                            log::Level::Warn,
+                            format_args!("cannot accept a connection: {error}"),
+                            now,
+                        );
+                        self.accept_at = Some(now + ACCEPT_RETRY);
+                    }
+                    return;
+                }
+            }
+        }
+    }
+
+    fn adopt(
+        &mut self,
+        mut stream: TcpStream,
+        address: IpAddr,
+        hub: &mut Hub,
+        registry: &Registry,
+        now: Instant,
+    ) {
+        let Some(connection) = hub.accept(address, now) else { return };
+        let token = Token(FIRST_TOKEN.saturating_add(connection.0 as usize));
+        let prepared = stream
+            .set_nodelay(true)
+            .and_then(|()| SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES))
+            .and_then(|()| registry.register(&mut stream, token, Interest::READABLE | Interest::WRITABLE));
+        match prepared {
+            Ok(()) => {
+                self.clients.by_connection.insert(
+                    connection,
+                    Client { stream, is_readable: false, is_writable: true, has_hung_up: false },
+                );
+            }
+            Err(error) => hub.closed(connection, &error.to_string(), now),
+        }
+    }
+}
+
+impl Client {
+    /// Reads once, and says whether more may be waiting.
+    fn read_into(&mut self, hub: &mut Hub, connection: Connection, buffer: &mut [u8], now: Instant) -> bool {
+        match self.stream.read(buffer) {
+            Ok(0) => hub.closed(connection, "the connection was closed", now),
+            Ok(length) => {
+                hub.receive(connection, buffer.get(..length).unwrap_or_default(), now);
+                // A short read has emptied the socket, which saves the call that would say so.
+                return length == buffer.len() || self.has_hung_up;
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return true,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            Err(error) => hub.closed(connection, &error.to_string(), now),
+        }
+        false
+    }
+}
+
+impl Transport for Clients {
+    fn write(&mut self, connection: Connection, bytes: &[u8]) -> usize {
+        let Some(client) = self.by_connection.get_mut(&connection) else { return 0 };
+        let mut rest = bytes;
+        while client.is_writable && !rest.is_empty() {
+            match client.stream.write(rest) {
+                Ok(written) => rest = rest.get(written..).unwrap_or_default(),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    client.is_writable = false;
+                    if error.kind() != io::ErrorKind::WouldBlock {
+                        self.failed.push((connection, error));
+                    }
+                }
+            }
+        }
+        bytes.len() - rest.len()
+    }
+
+    fn close(&mut self, connection: Connection) {
+        self.by_connection.remove(&connection);
+    }
+}
+
+pub(super) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_reuse_address(true)?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(BACKLOG)?;
+    Ok(TcpListener::from_std(socket.into()))
+}

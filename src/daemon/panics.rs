@@ -1,0 +1,32 @@
+//! Catches a panic of the loop together with its message and backtrace.
+
+use std::backtrace::Backtrace;
+use std::cell::{Cell, RefCell};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::journal::crash::Panic;
+
+thread_local! {
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+    static CAUGHT: RefCell<Option<Panic>> = const { RefCell::new(None) };
+}
+
+/// Panics on other threads still go to the hook that the program had.
+pub(super) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_CATCHING.get() {
+                return previous(info);
+            }
+            let message = info.to_string().replace('\n', " ");
+            CAUGHT.set(Some(Panic { message, backtrace: Backtrace::force_capture().to_string() }));
+        }));
+    });
+    IS_CATCHING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CATCHING.set(false);
+    outcome.map_err(|_| CAUGHT.take().unwrap_or_default())
+}

@@ -1,0 +1,171 @@
+//! The library's handle on a running server.
+
+use std::net::SocketAddr;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use mio::Waker;
+
+use super::event_loop::Daemon;
+use super::{Crashed, StartError};
+use crate::config::Settings;
+use crate::game::Controller;
+use crate::session::Status;
+use crate::session::auth::Authenticator;
+use crate::wire::link::PlayerEvent;
+use crate::world::Id;
+
+/// Events beyond these, if nobody takes them, are dropped.
+const UNREAD_EVENTS_MAX: usize = 4096;
+
+pub(super) type Order = Box<dyn FnOnce(&mut Daemon, Instant) + Send>;
+
+/// Sends orders to the loop from any thread.
+#[derive(Clone, Debug)]
+pub struct Remote {
+    pub(super) orders: Sender<Order>,
+    pub(super) waker: Arc<Waker>,
+}
+
+impl Remote {
+    /// An order for a loop that has ended is dropped.
+    pub(super) fn send(&self, order: impl FnOnce(&mut Daemon, Instant) + Send + 'static) {
+        if self.orders.send(Box::new(order)).is_ok() {
+            self.wake();
+        }
+    }
+
+    /// Waits for the loop's answer. `None` means that the loop has ended.
+    pub(super) fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Daemon, Instant) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (sender, answer) = mpsc::channel();
+        self.send(move |daemon, now| drop(sender.send(question(daemon, now))));
+        answer.recv().ok()
+    }
+
+    pub(super) fn wake(&self) {
+        if let Err(error) = self.waker.wake() {
+            log::error!("the loop cannot be woken: {error}");
+        }
+    }
+
+    pub(super) fn stop(&self) {
+        self.send(|daemon, _| daemon.is_stopping = true);
+    }
+}
+
+/// A running server. Dropping it stops the server, as [`Server::stop`] does.
+#[derive(Debug)]
+pub struct Server {
+    game_addr: SocketAddr,
+    query_addrs: Vec<SocketAddr>,
+    invite: String,
+    remote: Remote,
+    events: Mutex<Receiver<PlayerEvent>>,
+    thread: Option<JoinHandle<Result<(), Crashed>>>,
+}
+
+impl Server {
+    /// Binds the ports, recovers an unfinished game from the state folder, and runs the loop on a thread of its own.
+    pub fn start(settings: Settings) -> Result<Self, StartError> {
+        Self::launch(settings, None)
+    }
+
+    /// Like [`Server::start`], with `authenticator` deciding who gets in instead of the password and ticket settings.
+    pub fn start_with(
+        settings: Settings,
+        authenticator: impl Authenticator + 'static,
+    ) -> Result<Self, StartError> {
+        Self::launch(settings, Some(Box::new(authenticator)))
+    }
+
+    fn launch(settings: Settings, authenticator: Option<Box<dyn Authenticator>>) -> Result<Self, StartError> {
+        let (sender, events) = mpsc::sync_channel(UNREAD_EVENTS_MAX);
+        let daemon = Daemon::new(settings, authenticator, sender)?;
+        Ok(Self {
+            game_addr: daemon.game_addr,
+            query_addrs: daemon.query_port.local_addrs(),
+            invite: daemon.invite(),
+            remote: daemon.remote.clone(),
+            events: Mutex::new(events),
+            thread: Some(
+                thread::Builder::new().name("gildehall-loop".to_owned()).spawn(move || daemon.run())?,
+            ),
+        })
+    }
+
+    /// The TCP address that games and links connect to.
+    pub fn game_addr(&self) -> SocketAddr {
+        self.game_addr
+    }
+
+    /// The UDP address for Steam queries, unless they are switched off. IPv6 has the same port.
+    pub fn query_addr(&self) -> Option<SocketAddr> {
+        self.query_addrs.first().copied()
+    }
+
+    /// `HOST[:PORT]#FINGERPRINT`, which players give to `gildehall link`.
+    pub fn invite(&self) -> &str {
+        &self.invite
+    }
+
+    /// The next player event, waiting up to `timeout` for one. Of those not yet taken, the first 4096 are kept.
+    pub fn next_event(&self, timeout: Duration) -> Option<PlayerEvent> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(timeout).ok()
+    }
+
+    /// Holds the seats of lost players from now on. A session also starts by itself when the lobby closes.
+    pub fn start_session(&self) {
+        self.remote.ask(|daemon, _| daemon.hub.start_session());
+    }
+
+    /// Gives up the seats that are held, and holds no more. A session also ends by itself with its game.
+    pub fn end_session(&self) {
+        self.remote.ask(|daemon, now| daemon.hub.end_session(now));
+    }
+
+    /// Who controls the person, building or object with this id. `None` if the world has no such record.
+    pub fn controller_of(&self, id: i32) -> Option<Controller> {
+        self.remote.ask(move |daemon, _| daemon.hub.game().controller_of(Id(id)))?
+    }
+
+    #[doc(hidden)]
+    pub fn status(&self) -> Option<Status> {
+        self.remote.ask(|daemon, now| daemon.hub.status(now))
+    }
+
+    #[doc(hidden)]
+    pub fn remote(&self) -> Remote {
+        self.remote.clone()
+    }
+
+    /// Flushes, closes and waits for the loop to end. A running game is suspended, and the next start resumes it.
+    pub fn stop(self) -> Result<(), Crashed> {
+        self.remote.stop();
+        self.wait()
+    }
+
+    /// Waits until something else ends the loop, such as the `stop` command of RCON.
+    pub fn wait(mut self) -> Result<(), Crashed> {
+        self.join()
+    }
+
+    fn join(&mut self) -> Result<(), Crashed> {
+        let lost =
+            || Crashed { message: "its thread panicked while reporting a panic".to_owned(), report: None };
+        self.thread.take().map_or(Ok(()), |thread| thread.join().unwrap_or_else(|_| Err(lost())))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.remote.stop();
+        if let Err(crash) = self.join() {
+            log::error!("{crash}");
+        }
+    }
+}

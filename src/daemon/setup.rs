@@ -1,0 +1,91 @@
+//! Turns settings into what the core is given.
+
+use std::fs;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use nix::ifaddrs;
+use nix::sys::resource::{Resource, getrlimit};
+
+use super::StartError;
+use crate::config::Settings;
+use crate::game::{Plan, Rules, Town};
+use crate::journal::SavesIndex;
+use crate::session::Policy;
+use crate::session::auth::{Authenticator, BasicAuthenticator, TicketAuthenticator};
+use crate::wire::FrameType;
+use crate::wire::link::Fingerprint;
+
+const DEFAULT_GAME_PORT: u16 = 7531;
+/// Descriptors that strangers must leave to seats, links, the journal and the operator.
+const RESERVED_DESCRIPTORS: u64 = 160;
+const STRANGERS_MIN: usize = 16;
+
+/// The built-in authenticator that the settings ask for.
+pub fn authenticator(settings: &Settings) -> Result<Box<dyn Authenticator>, StartError> {
+    let Some(tickets) = &settings.tickets else {
+        return Ok(Box::new(BasicAuthenticator::new(settings.password.clone())));
+    };
+    let unusable = |cause: &dyn std::fmt::Display| {
+        StartError::Tickets(format!("Tickets.JwksFile {}: {cause}", tickets.jwks_file.display()))
+    };
+    let keys = fs::read_to_string(&tickets.jwks_file).map_err(|cause| unusable(&cause))?;
+    let authenticator = TicketAuthenticator::new(&keys, &tickets.issuer, &tickets.audience)
+        .map_err(|cause| unusable(&cause))?;
+    Ok(Box::new(authenticator.with_password(settings.password.clone())))
+}
+
+pub(super) fn policy(settings: &Settings, authenticator: &dyn Authenticator) -> Policy {
+    let descriptors = getrlimit(Resource::RLIMIT_NOFILE).map_or(u64::MAX, |(soft, _)| soft);
+    let spare = usize::try_from(descriptors.saturating_sub(RESERVED_DESCRIPTORS)).unwrap_or(usize::MAX);
+    Policy {
+        name: settings.name.clone(),
+        rules: Rules {
+            seats: settings.players,
+            tick: settings.tick,
+            autosave: settings.autosave,
+            upload_time_max: settings.upload_time_max,
+            on_leave: settings.on_leave,
+            panic_on: frame_type_to_panic_on(),
+        },
+        grace: settings.grace,
+        frames_per_second: settings.max_frame_rate,
+        is_locked: authenticator.is_locked(),
+        plain_networks: settings.plain_networks.clone(),
+        strangers_max: spare.clamp(STRANGERS_MIN, Policy::default().strangers_max),
+    }
+}
+
+/// How the tests make a debug build crash.
+fn frame_type_to_panic_on() -> Option<FrameType> {
+    let number = std::env::var("PANIC_ON_FRAME_TYPE").ok().filter(|_| cfg!(debug_assertions))?;
+    number.parse().ok().map(FrameType)
+}
+
+/// What a new lobby is for. With no save to resume yet, it is a new game.
+pub(super) fn plan(settings: &Settings, town: Option<&Town>, saves: &SavesIndex) -> Plan {
+    let save = settings.resume.as_deref().and_then(|name| saves.find(name));
+    save.cloned().map(Plan::Resume).or_else(|| town.cloned().map(Plan::Town)).unwrap_or_default()
+}
+
+/// `HOST[:PORT]#FINGERPRINT`, for players to give to `gildehall link`.
+pub(super) fn invite(settings: &Settings, bound: SocketAddr, fingerprint: Fingerprint) -> String {
+    let address = Some(bound.ip()).filter(|address| !address.is_unspecified()).unwrap_or_else(own_address);
+    let host = settings.public_address.clone().unwrap_or_else(|| address.to_string());
+    let host = if host.parse::<std::net::Ipv6Addr>().is_ok() { format!("[{host}]") } else { host };
+    let names_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let port = if bound.port() == DEFAULT_GAME_PORT || names_port {
+        String::new()
+    } else {
+        format!(":{}", bound.port())
+    };
+    format!("{host}{port}#{fingerprint}")
+}
+
+/// The best guess at how others reach this machine: a public IPv4 address before a private one.
+fn own_address() -> IpAddr {
+    let interfaces = ifaddrs::getifaddrs().into_iter().flatten();
+    let addresses = interfaces.filter_map(|interface| Some(interface.address?.as_sockaddr_in()?.ip()));
+    let best = addresses
+        .min_by_key(|address| (address.is_loopback(), address.is_link_local(), address.is_private()));
+    best.unwrap_or(Ipv4Addr::LOCALHOST).into()
+}

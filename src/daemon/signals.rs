@@ -1,0 +1,28 @@
+//! The process's signals, as orders to a server. Only the program catches them, never the library.
+
+use std::io;
+use std::thread;
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+use super::Remote;
+
+#[derive(Debug)]
+pub struct Signals(signal_hook::iterator::Signals);
+
+impl Signals {
+    pub fn catch() -> io::Result<Self> {
+        // With SIGXFSZ caught, a limit on file size pauses the game like a full disk.
+        signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP, SIGXFSZ]).map(Self)
+    }
+
+    pub fn steer(mut self, server: Remote) {
+        thread::spawn(move || {
+            for signal in self.0.forever() {
+                if matches!(signal, SIGTERM | SIGINT) {
+                    server.stop();
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,384 @@
+//! A hub on a bench: virtual time, a journal in memory, and players who are moved by hand.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Cursor;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gildehall::PlayerId;
+use gildehall::game::{CatalogOrigin, Library, Plan, Rules, Stage};
+use gildehall::journal::{self, Found, format};
+use gildehall::session::{Connection, Hub, HubEvent, Policy, Transport};
+use gildehall::wire::link::{
+    self, Channel, FrameCount, Installation, KeyPair, Position, ResumeToken, ToLink, ToServer,
+};
+use gildehall::wire::lobby::{self, Coat, ConnectionId, LobbyCommand, PlayerRecord, Readiness};
+use gildehall::wire::start;
+use gildehall::wire::system::SystemKind;
+use gildehall::wire::{Field, Frame, FrameReader, FrameType, Sequence, hello, text};
+use gildehall::world::{Catalog, Offices};
+
+pub const TOWN: &[u8] = include_bytes!("../fixtures/town-1005a.net");
+pub const SAVE: &[u8] = include_bytes!("../fixtures/save-1005a.srv");
+pub const BUILDING_TYPES: &[u8] = include_bytes!("../fixtures/Data/A_Geb.dat");
+pub const OBJECT_TYPES: &[u8] = include_bytes!("../fixtures/Data/A_Obj.dat");
+pub const SECOND: Duration = Duration::from_secs(1);
+pub const NAMES: [&str; 8] = ["Hedda", "Gero", "Cord", "Dora", "Enno", "Frauke", "Imke", "Jost"];
+
+const PLAYER_NAME: Field<Frame, [u8; 16]> = Field::at(0x25);
+const PARENTS: Field<Frame, [i32; 2]> = Field::at(0x14);
+
+pub fn library() -> Library {
+    let catalog = Arc::new(Catalog::parse(BUILDING_TYPES, OBJECT_TYPES).unwrap());
+    Library { catalog, origin: CatalogOrigin::GamePath, offices: Offices::default() }
+}
+
+pub fn policy(seats: u8) -> Policy {
+    Policy { rules: Rules { seats, autosave: false, ..Rules::default() }, ..Policy::default() }
+}
+
+pub fn system(kind: SystemKind) -> Frame {
+    kind.to_frame(0)
+}
+
+pub fn types(frames: &[Frame]) -> Vec<u8> {
+    frames.iter().map(|frame| frame.frame_type().0).collect()
+}
+
+#[derive(Default)]
+pub struct Network {
+    bytes: BTreeMap<Connection, Vec<u8>>,
+    pub closed: BTreeSet<Connection>,
+    /// Connections whose socket is full.
+    pub blocked: BTreeSet<Connection>,
+}
+
+impl Transport for Network {
+    fn write(&mut self, connection: Connection, bytes: &[u8]) -> usize {
+        if self.blocked.contains(&connection) {
+            return 0;
+        }
+        self.bytes.entry(connection).or_default().extend(bytes);
+        bytes.len()
+    }
+
+    fn close(&mut self, connection: Connection) {
+        self.closed.insert(connection);
+    }
+}
+
+/// Just enough of a link to hold a seat.
+pub struct Link {
+    channel: Channel,
+    pub key: u8,
+    pub token: ResumeToken,
+    pub received: Position,
+    pub stored: FrameCount,
+    /// Cleared for a game whose window is not active.
+    pub is_reading: bool,
+    /// What the server said besides frames and pings, as `Debug` prints it.
+    pub heard: Vec<String>,
+}
+
+pub struct Client {
+    pub connection: Connection,
+    pub link: Option<Link>,
+    pub id: ConnectionId,
+    sequence: Sequence,
+    reader: FrameReader,
+    frames: Vec<Frame>,
+}
+
+pub struct Bench {
+    pub hub: Hub,
+    pub now: Instant,
+    pub network: Network,
+    pub clients: Vec<Client>,
+    pub events: Vec<HubEvent>,
+    pub journal: Vec<u8>,
+    /// Set to play a journal that has not reached the disk yet.
+    pub is_journal_slow: bool,
+    policy: Policy,
+}
+
+fn server_key() -> KeyPair {
+    KeyPair::from_secret([0xEE; 32])
+}
+
+impl Bench {
+    pub fn new(policy: Policy) -> Self {
+        Self::with(policy, library(), Plan::Upload)
+    }
+
+    pub fn with(policy: Policy, library: Library, plan: Plan) -> Self {
+        let hub = Hub::new(policy.clone(), server_key(), library, plan, 7);
+        let (network, now) = (Network::default(), Instant::now());
+        Self {
+            hub,
+            now,
+            network,
+            clients: vec![],
+            events: vec![],
+            journal: vec![],
+            is_journal_slow: false,
+            policy,
+        }
+    }
+
+    /// A game whose first tick has just been sent, with nothing left unread.
+    pub fn playing(policy: Policy, has_links: bool) -> Self {
+        let mut bench = Self::new(policy);
+        bench.fill_lobby(has_links);
+        bench.load(TOWN);
+        bench.begin_day();
+        bench
+    }
+
+    pub fn everybody(&self) -> std::ops::Range<usize> {
+        0..self.clients.len()
+    }
+
+    /// Seats all players, and waits for the start order.
+    pub fn fill_lobby(&mut self, has_links: bool) {
+        for _ in 0..self.policy.rules.seats {
+            let client = if has_links { self.connect_link(Installation::default()) } else { self.connect() };
+            self.join(client);
+        }
+        self.everybody().for_each(|client| self.ready(client, Readiness::YES));
+        self.wait(2 * SECOND);
+    }
+
+    pub fn load(&mut self, state: &[u8]) {
+        start::transfer(state).for_each(|frame| self.send(0, frame));
+        for client in self.everybody() {
+            let name = text::encode(NAMES[client]);
+            self.send(
+                client,
+                Frame::new(FrameType::CREATE_PLAYER).with(PARENTS, [0xFFFF; 2]).with(PLAYER_NAME, name),
+            );
+        }
+        assert_eq!(self.hub.game().stage(), Stage::Playing);
+    }
+
+    pub fn begin_day(&mut self) {
+        self.everybody().for_each(|client| self.send(client, system(SystemKind::DAY_READY)));
+        self.forget_frames();
+    }
+
+    pub fn forget_frames(&mut self) {
+        self.everybody().for_each(|client| drop(self.take(client)));
+    }
+
+    pub fn accept(&mut self) -> Connection {
+        self.hub.accept(IpAddr::from([127, 0, 0, 1]), self.now).unwrap()
+    }
+
+    /// A plain connection that has sent nothing.
+    pub fn connect(&mut self) -> usize {
+        let connection = self.accept();
+        let (reader, sequence) = (FrameReader::default(), Sequence(0));
+        self.clients.push(Client {
+            connection,
+            link: None,
+            id: ConnectionId::NONE,
+            sequence,
+            reader,
+            frames: vec![],
+        });
+        self.clients.len() - 1
+    }
+
+    /// An admitted link whose game has connected.
+    pub fn connect_link(&mut self, installation: Installation) -> usize {
+        let client = self.connect();
+        let (key, token) = (client as u8 + 1, ResumeToken([client as u8; 16]));
+        let (received, stored) = (Position(0), FrameCount(0));
+        self.clients[client].link = Some(Link {
+            channel: channel(key),
+            key,
+            token,
+            received,
+            stored,
+            is_reading: true,
+            heard: vec![],
+        });
+        self.settle();
+        self.say(client, &ToServer::Greet { password: None, ticket: None, installation });
+        self.say(client, &ToServer::Open { token });
+        client
+    }
+
+    /// Dials anew and asks for the seat, whatever became of the old connection.
+    pub fn resume(&mut self, client: usize) {
+        self.clients[client].connection = self.accept();
+        let link = self.link(client);
+        link.channel = channel(link.key);
+        let resume = ToServer::Resume { token: link.token, received: link.received, stored: link.stored };
+        self.network.closed.remove(&self.clients[client].connection);
+        self.settle();
+        self.say(client, &resume);
+    }
+
+    pub fn cut(&mut self, client: usize) {
+        self.hub.closed(self.clients[client].connection, "cut", self.now);
+        self.settle();
+    }
+
+    pub fn link(&mut self, client: usize) -> &mut Link {
+        self.clients[client].link.as_mut().unwrap()
+    }
+
+    pub fn has_heard(&mut self, client: usize, words: &str) -> bool {
+        self.link(client).heard.iter().any(|message| message.contains(words))
+    }
+
+    pub fn is_closed(&self, client: usize) -> bool {
+        self.network.closed.contains(&self.clients[client].connection)
+    }
+
+    pub fn join(&mut self, client: usize) {
+        self.join_with(client, hello::from_game());
+    }
+
+    pub fn join_with(&mut self, client: usize, greeting: Frame) {
+        self.send(client, greeting);
+        self.clients[client].id = self.take(client)[0].get(hello::CONNECTION);
+        let record = PlayerRecord::new(self.clients[client].id)
+            .with(PlayerRecord::FIRST_NAME, text::encode(NAMES[client % 8]));
+        let record = record.with(PlayerRecord::COAT, Coat(client as i32 % 8));
+        self.send(client, LobbyCommand::JOIN.to_frame().with(lobby::RECORD, record));
+    }
+
+    pub fn ready(&mut self, client: usize, readiness: Readiness) {
+        let frame = LobbyCommand::READY.to_frame().with(lobby::SUBJECT, self.clients[client].id);
+        self.send(client, frame.with(lobby::READINESS, readiness));
+    }
+
+    /// The frame's bytes as the client's next request.
+    pub fn request(&mut self, client: usize, frame: Frame) -> Vec<u8> {
+        let sequence = &mut self.clients[client].sequence;
+        *sequence = sequence.next();
+        let mut bytes = Vec::new();
+        frame.as_request(*sequence).encode(&mut bytes);
+        bytes
+    }
+
+    pub fn send(&mut self, client: usize, frame: Frame) {
+        let bytes = self.request(client, frame);
+        self.send_bytes(client, &bytes);
+    }
+
+    pub fn send_bytes(&mut self, client: usize, frames: &[u8]) {
+        if self.clients[client].link.is_some() {
+            self.say(client, &ToServer::Frames { written: Position(0), frames });
+        } else {
+            self.hub.receive(self.clients[client].connection, frames, self.now);
+            self.settle();
+        }
+    }
+
+    pub fn say(&mut self, client: usize, message: &ToServer<'_>) {
+        let mut bytes = Vec::new();
+        self.link(client).channel.send(message, &mut bytes).unwrap();
+        self.hub.receive(self.clients[client].connection, &bytes, self.now);
+        self.settle();
+    }
+
+    /// The frames that have reached a client since the last call.
+    pub fn take(&mut self, client: usize) -> Vec<Frame> {
+        std::mem::take(&mut self.clients[client].frames)
+    }
+
+    pub fn wait(&mut self, time: Duration) {
+        let end = self.now + time;
+        self.settle();
+        while let Some(deadline) = self.hub.deadline(self.now).filter(|deadline| *deadline <= end) {
+            self.now = deadline;
+            self.settle();
+        }
+        self.now = end;
+        self.settle();
+    }
+
+    /// Takes turns until nothing more happens at this moment.
+    pub fn settle(&mut self) {
+        for _ in 0..100_000 {
+            self.turn();
+            let has_replied = self.everybody().fold(false, |any, client| self.deliver(client) | any);
+            if !has_replied && self.hub.deadline(self.now).is_none_or(|deadline| deadline > self.now) {
+                return;
+            }
+        }
+        panic!("the hub never comes to rest");
+    }
+
+    fn turn(&mut self) {
+        self.hub.advance(self.now);
+        while let Some(event) = self.hub.next_event() {
+            match event {
+                HubEvent::Authenticate { connection, key, .. } => {
+                    self.hub.settle_authentication(connection, Ok(PlayerId::new(key.to_string())), self.now);
+                }
+                event => self.events.push(event),
+            }
+        }
+        while format::append_next(&mut self.hub, &mut self.journal).is_some() {}
+        let mark = self.hub.mark();
+        if !self.is_journal_slow {
+            self.hub.release(mark);
+        }
+        self.hub.transmit(&mut self.network, self.now);
+    }
+
+    /// Hands a client its bytes, and says whether its link has answered.
+    fn deliver(&mut self, client: usize) -> bool {
+        let Client { connection, link, reader, frames, .. } = &mut self.clients[client];
+        let bytes = self.network.bytes.remove(connection).unwrap_or_default();
+        let mut cut =
+            |mut bytes: &[u8]| frames.extend(std::iter::from_fn(|| reader.read(&mut bytes).unwrap()));
+        let Some(link) = link else {
+            cut(&bytes);
+            return false;
+        };
+        let (mut reply, mut plain) = (Vec::new(), Vec::new());
+        link.channel.push(&bytes);
+        while link.channel.next(&mut reply, &mut plain).unwrap() {
+            match link::decode(&plain).unwrap() {
+                ToLink::Ping(number) => link.channel.send(&ToServer::Pong(number), &mut reply).unwrap(),
+                ToLink::Frames { stored, through, frames } => {
+                    (link.stored, link.received) = (stored, through);
+                    cut(frames);
+                    if link.is_reading {
+                        link.channel
+                            .send(&ToServer::Frames { written: through, frames: &[] }, &mut reply)
+                            .unwrap();
+                    }
+                }
+                other => link.heard.push(format!("{other:?}")),
+            }
+        }
+        if !reply.is_empty() {
+            self.hub.receive(*connection, &reply, self.now);
+        }
+        !reply.is_empty()
+    }
+
+    /// Kills the server, and starts another on what the journal holds.
+    pub fn restart(&mut self) {
+        let Found::Game { recovery, whole_bytes } = journal::recover(Cursor::new(&self.journal)).unwrap()
+        else {
+            panic!("the journal holds no game");
+        };
+        self.journal.truncate(whole_bytes as usize);
+        self.hub = Hub::new(self.policy.clone(), server_key(), library(), Plan::Upload, 8);
+        self.hub.recover(*recovery, self.now);
+        self.network = Network::default();
+        self.clients.iter_mut().for_each(|client| client.connection = Connection(u64::MAX));
+        self.settle();
+    }
+}
+
+fn channel(key: u8) -> Channel {
+    Channel::initiate(&KeyPair::from_secret([key; 32]), None).unwrap()
+}

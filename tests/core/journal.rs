@@ -1,0 +1,204 @@
+//! A game outlives the server's process.
+
+use std::io::Cursor;
+
+use gildehall::game::{Request, Stage};
+use gildehall::journal::format::{self, FILE_HEADER_BYTES, JournalError, MAGIC};
+use gildehall::journal::{Found, recover};
+use gildehall::session::HubEvent;
+use gildehall::wire::system::SystemKind;
+use gildehall::wire::{Frame, FrameType, Seat, start};
+use gildehall::world::Id;
+
+use crate::bench::{Bench, SECOND, TOWN, policy, system, types};
+use crate::game::{payment, ticks};
+
+fn orlas_money(bench: &Bench) -> Option<i32> {
+    bench.hub.game().world()?.money_of(Id(10))
+}
+
+fn restart_and_resume(bench: &mut Bench) {
+    bench.restart();
+    bench.everybody().for_each(|client| bench.resume(client));
+}
+
+fn without_chat(frames: Vec<Frame>) -> Vec<Frame> {
+    frames.into_iter().filter(|frame| frame.frame_type() != FrameType::CHAT).collect()
+}
+
+/// A journal that ends in five payments of 1, with its length before the first and after each.
+fn five_payments() -> (Vec<u8>, Vec<usize>) {
+    let mut bench = Bench::playing(policy(2), true);
+    let mut lengths = vec![bench.journal.len()];
+    for _ in 0..5 {
+        bench.send(1, payment(1));
+        lengths.push(bench.journal.len());
+    }
+    (bench.journal, lengths)
+}
+
+fn payments_in(journal: &[u8]) -> Result<Option<usize>, JournalError> {
+    Ok(match recover(Cursor::new(journal))? {
+        Found::Game { recovery, .. } => {
+            recovery.game().world().map(|world| 500 - world.money_of(Id(10)).unwrap() as usize)
+        }
+        Found::NoGame => None,
+    })
+}
+
+#[test]
+fn a_restart_keeps_the_world_the_barriers_and_half_sent_groups() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.wait(1000 * SECOND);
+    bench.begin_day();
+    bench.wait(5 * SECOND);
+    bench.send(0, payment(7));
+    bench.send(0, system(SystemKind::SYNC));
+    bench.send(1, Frame::new(FrameType::GROUP_BEGIN));
+    bench.send(1, payment(10));
+    let world = bench.hub.game().world().unwrap().clone();
+    bench.forget_frames();
+
+    restart_and_resume(&mut bench);
+    assert_eq!(bench.hub.game().world(), Some(&world));
+    bench.send(1, Frame::new(FrameType::GROUP_END));
+    bench.send(1, system(SystemKind::SYNC));
+    assert_eq!(types(&without_chat(bench.take(0))), [1, 0x0F, 1, 0x20, 0x1E]);
+    assert_eq!(orlas_money(&bench), Some(483));
+}
+
+#[test]
+fn what_a_player_missed_comes_from_the_record() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.cut(1);
+    bench.send(0, Frame::new(FrameType::CREATE_PLAYER));
+    let echo = without_chat(bench.take(0))[0];
+    bench.restart();
+    restart_and_resume(&mut bench);
+    assert_eq!(bench.take(1)[0].bytes()[8..], echo.bytes()[8..], "with the same stamp and seed");
+}
+
+#[test]
+fn a_restart_in_the_countdown_upload_or_download_loses_nothing() {
+    let mut bench = Bench::new(policy(2));
+    bench.fill_lobby(true);
+    restart_and_resume(&mut bench);
+    bench.forget_frames();
+    let upload: Vec<Frame> = start::transfer(TOWN).collect();
+    let (first, rest) = upload.split_at(3);
+    first.iter().for_each(|frame| bench.send(0, *frame));
+    restart_and_resume(&mut bench);
+    bench.cut(1);
+    rest.iter().for_each(|frame| bench.send(0, *frame));
+    restart_and_resume(&mut bench);
+    let blocks = bench.take(1).into_iter().filter(|frame| frame.frame_type() == FrameType::STATE_BLOCK);
+    assert!(blocks.flat_map(|block| block.get(start::BLOCK)).collect::<Vec<u8>>().starts_with(TOWN));
+    assert_eq!(bench.hub.game().stage(), Stage::Loading);
+}
+
+#[test]
+fn after_a_restart_links_get_a_fresh_grace_and_plain_connections_are_gone() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.cut(1);
+    bench.wait(590 * SECOND);
+    bench.restart();
+    bench.wait(590 * SECOND);
+    assert_eq!(bench.hub.game().present().len(), 2);
+
+    let mut bench = Bench::playing(policy(2), false);
+    bench.restart();
+    assert_eq!(bench.hub.game().stage(), Stage::Lobby);
+    assert!(matches!(recover(Cursor::new(&bench.journal)), Ok(Found::NoGame)));
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_gives_the_game_as_of_its_last_whole_record() {
+    let (journal, lengths) = five_payments();
+    for length in lengths[0]..=journal.len() {
+        let whole = lengths.iter().rposition(|&end| end <= length);
+        assert_eq!(payments_in(&journal[..length]).unwrap(), whole, "cut at {length}");
+    }
+    for length in 0..FILE_HEADER_BYTES + 40 {
+        assert_eq!(payments_in(&journal[..length]).unwrap(), None);
+    }
+    let zero_filled = [&journal[..journal.len() - 60], &[0; 4096]].concat();
+    assert_eq!(payments_in(&zero_filled).unwrap(), Some(4));
+}
+
+#[test]
+fn a_flipped_bit_is_refused_by_name_unless_it_only_tears_the_tail() {
+    let (mut journal, lengths) = five_payments();
+    let mut bits = fastrand::Rng::with_seed(1);
+    // Every byte of the header and the last records, and a sample of the catalog and checkpoints between.
+    let offsets = (0..64).chain((64..lengths[0]).step_by(199)).chain(lengths[0]..journal.len());
+    for offset in offsets {
+        let bit = 1 << bits.u8(0..8);
+        journal[offset] ^= bit;
+        match payments_in(&journal) {
+            Ok(payments) => {
+                assert!(offset >= lengths[4] && payments == Some(4), "byte {offset} went unnoticed")
+            }
+            Err(JournalError::Foreign) => assert!(offset < MAGIC.len()),
+            Err(JournalError::Version(_)) => assert!((MAGIC.len()..FILE_HEADER_BYTES).contains(&offset)),
+            Err(JournalError::Damaged { offset: record, .. }) => assert!(record <= offset as u64),
+            Err(other) => panic!("{other}"),
+        }
+        journal[offset] ^= bit;
+    }
+}
+
+#[test]
+fn a_link_that_has_seen_more_than_the_journal_ends_the_game() {
+    let mut bench = Bench::playing(policy(2), true);
+    let (on_disk, seen_by_first) = (bench.journal.len(), bench.link(0).received);
+    bench.wait(2 * SECOND);
+    bench.journal.truncate(on_disk);
+    bench.link(0).received = seen_by_first;
+    bench.restart();
+    // The log grows past what the second link has seen, with other frames, and the server dies again.
+    bench.resume(0);
+    (0..10).for_each(|_| bench.send(0, payment(1)));
+    bench.restart();
+    bench.resume(1);
+    assert!(bench.events.contains(&HubEvent::JournalIsBehind));
+    assert!(bench.has_heard(1, "power loss"));
+    assert_eq!(bench.hub.game().stage(), Stage::Lobby);
+}
+
+#[test]
+fn a_request_that_crashed_the_server_is_rejected_when_it_comes_again() {
+    let mut bench = Bench::playing(policy(2), true);
+    let bytes = bench.request(1, payment(1));
+    let mut frame = Frame::from_bytes(&bytes);
+    frame.set_sender(Seat::new(1).unwrap());
+    format::append_crash(Request::of(&frame), &mut bench.journal);
+    bench.restart();
+    restart_and_resume(&mut bench);
+    bench.forget_frames();
+    bench.send_bytes(1, &bytes);
+    bench.send(1, payment(1));
+    assert_eq!(types(&bench.take(1)), [2, 0x0F]);
+}
+
+#[test]
+fn a_game_that_keeps_crashing_with_no_request_to_blame_is_given_up() {
+    let (mut journal, _) = five_payments();
+    (0..2).for_each(|_| format::append_crash(None, &mut journal));
+    assert_eq!(payments_in(&journal).unwrap(), Some(5));
+    format::append_crash(None, &mut journal);
+    assert!(matches!(payments_in(&journal), Err(JournalError::KeepsCrashing(3))));
+}
+
+#[test]
+fn a_full_disk_pauses_the_game_until_there_is_room() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.hub.set_disk_full(true, bench.now);
+    bench.send(1, payment(1));
+    bench.wait(60 * SECOND);
+    assert_eq!(bench.take(0), []);
+    assert!(bench.has_heard(0, "cannot write to its disk"));
+    bench.hub.set_disk_full(false, bench.now);
+    bench.settle();
+    let frames = bench.take(0);
+    assert_eq!((ticks(&frames).len(), orlas_money(&bench)), (1, Some(499)));
+}

@@ -1,0 +1,211 @@
+//! Seats that outlive connections.
+
+use gildehall::game::{CatalogOrigin, Library, Plan, Stage};
+use gildehall::session::{HubEvent, Policy, Presence};
+use gildehall::wire::link::{CatalogSums, FrameCount, Installation, ResumeToken, ToServer};
+use gildehall::wire::lobby::Readiness;
+use gildehall::wire::{Frame, FrameType, chat, hello, text};
+use gildehall::world::Id;
+use gildehall::{Controller, PlayerEventKind, PlayerNumber};
+
+use crate::bench::{BUILDING_TYPES, Bench, OBJECT_TYPES, SECOND, library, policy, types};
+use crate::game::ticks;
+
+const MARKER: FrameType = FrameType::STOP_SCRIPT;
+
+fn events_of(bench: &Bench, player: u32) -> Vec<PlayerEventKind> {
+    let kinds = bench.events.iter().filter_map(|event| match event {
+        HubEvent::Player(event) if event.player == PlayerNumber(player) => Some(event.kind),
+        _ => None,
+    });
+    kinds.collect()
+}
+
+fn markers(frames: &[Frame]) -> usize {
+    frames.iter().filter(|frame| frame.frame_type() == MARKER).count()
+}
+
+fn installation(towns: &[&str]) -> Installation {
+    Installation {
+        catalog: Some(library().catalog.sums()),
+        towns: towns.iter().map(|town| town.to_string()).collect(),
+        saves: vec![],
+    }
+}
+
+#[test]
+fn a_lost_players_seat_is_held_with_the_clock_stopped_and_their_property_in_custody() {
+    use PlayerEventKind::{Connected, Reconnected, TemporarilyDisconnected};
+    let mut bench = Bench::playing(policy(2), true);
+    bench.cut(1);
+    bench.wait(500 * SECOND);
+    let frames = bench.take(0);
+    assert_eq!(types(&frames), [0x4B]);
+    assert!(text::decode(&frames[0].get(chat::TEXT)).contains("Gero (player 2) is temporarily disconnected"));
+    let controllers =
+        |bench: &Bench| [5000, 5001, 100, 4999].map(|id| bench.hub.game().controller_of(Id(id)));
+    let [first, second] = [1, 2].map(PlayerNumber);
+    assert_eq!(
+        controllers(&bench),
+        [Some(Controller::Player(first)), Some(Controller::Custody(second)), Some(Controller::Town), None]
+    );
+
+    bench.resume(1);
+    assert_eq!(ticks(&bench.take(1)).len(), 1, "the next tick is due at once, and none is made up");
+    assert_eq!(controllers(&bench)[1], Some(Controller::Player(second)));
+    assert_eq!(events_of(&bench, 2), [Connected, TemporarilyDisconnected, Reconnected]);
+    assert!(bench.has_heard(0, "Reconnected"));
+}
+
+#[test]
+fn an_absent_players_backlog_delays_nobody_and_arrives_whole() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.cut(1);
+    for _ in 0..20 {
+        let frames: Vec<u8> = (0..500).flat_map(|_| bench.request(0, Frame::new(MARKER))).collect();
+        bench.send_bytes(0, &frames);
+    }
+    assert_eq!(markers(&bench.take(0)), 10_000);
+    bench.resume(1);
+    assert_eq!(markers(&bench.take(1)), 10_000);
+}
+
+#[test]
+fn when_the_grace_is_over_the_others_play_on() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.cut(1);
+    bench.wait(601 * SECOND);
+    assert_eq!(events_of(&bench, 2).last(), Some(&PlayerEventKind::PermanentlyDisconnected));
+    assert_eq!(ticks(&bench.take(0)).len(), 2);
+    bench.resume(1);
+    assert!(bench.has_heard(1, "Unseated"));
+}
+
+#[test]
+fn a_silent_link_is_noticed_within_ten_seconds() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.network.blocked.insert(bench.clients[1].connection);
+    bench.wait(9 * SECOND);
+    assert!(matches!(bench.hub.status(bench.now).players[1].presence, Presence::Away { .. }));
+}
+
+#[test]
+fn a_resume_replaces_a_half_dead_connection_and_needs_both_key_and_token() {
+    let mut bench = Bench::playing(policy(2), true);
+    let (half_dead, key, token) = (bench.clients[1].connection, bench.link(1).key, bench.link(1).token);
+    for claim in [(99, token), (key, ResumeToken([9; 16]))] {
+        (bench.link(1).key, bench.link(1).token) = claim;
+        bench.resume(1);
+        assert!(!bench.has_heard(1, "Resumed") && !bench.network.closed.contains(&half_dead));
+    }
+    (bench.link(1).key, bench.link(1).token) = (key, token);
+    bench.resume(1);
+    assert!(bench.has_heard(1, "Resumed") && bench.network.closed.contains(&half_dead));
+}
+
+#[test]
+fn a_game_that_stops_reading_behind_a_live_link_holds_the_clock_and_keeps_its_seat() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.link(1).is_reading = false;
+    bench.wait(2000 * SECOND);
+    assert!(ticks(&bench.take(0)).len() <= 4);
+    assert_eq!(bench.hub.status(bench.now).players[1].presence, Presence::Stalled);
+    let written = bench.link(1).received;
+    bench.say(1, &ToServer::Frames { written, frames: &[] });
+    assert_eq!(ticks(&bench.take(0)).len(), 1);
+}
+
+#[test]
+fn nothing_is_sent_or_acknowledged_before_the_journal_has_it() {
+    let mut bench = Bench::playing(policy(2), true);
+    let stored = bench.link(1).stored;
+    bench.is_journal_slow = true;
+    let frame = bench.request(1, Frame::new(MARKER));
+    bench.send_bytes(1, &frame);
+    assert_eq!((bench.take(0), bench.link(1).stored), (vec![], stored));
+
+    // The link still has the frame, and sends it again.
+    bench.resume(1);
+    bench.send_bytes(1, &frame);
+    bench.is_journal_slow = false;
+    bench.settle();
+    assert_eq!((markers(&bench.take(0)), bench.link(1).stored), (1, FrameCount(stored.0 + 1)));
+}
+
+#[test]
+fn outside_a_session_a_lost_player_is_simply_gone() {
+    let mut bench = Bench::new(policy(3));
+    for _ in 0..2 {
+        let client = bench.connect_link(Installation::default());
+        bench.join(client);
+    }
+    bench.cut(0);
+    bench.hub.start_session();
+    bench.cut(1);
+    assert_eq!(bench.hub.game().joined().len(), 1);
+    bench.hub.end_session(bench.now);
+    bench.settle();
+    assert_eq!(events_of(&bench, 1), [PlayerEventKind::Connected, PlayerEventKind::PermanentlyDisconnected]);
+    assert!(bench.hub.game().joined().is_empty());
+}
+
+#[test]
+fn a_locked_server_takes_plain_connections_only_from_listed_networks() {
+    for (network, is_admitted) in [("127.0.0.0/8", true), ("10.0.0.0/8", false)] {
+        let mut bench = Bench::new(Policy {
+            is_locked: true,
+            plain_networks: vec![network.parse().unwrap()],
+            ..policy(2)
+        });
+        let client = bench.connect();
+        bench.send(client, hello::from_game());
+        assert_eq!(bench.is_closed(client), !is_admitted);
+    }
+}
+
+#[test]
+fn the_first_links_catalog_lets_the_waiting_players_get_ready() {
+    let mut bench =
+        Bench::with(policy(2), Library { origin: CatalogOrigin::Demo, ..library() }, Plan::Upload);
+    let plain = bench.connect();
+    bench.join(plain);
+    let host = bench.connect_link(installation(&["Augsburg"]));
+    for bytes in [BUILDING_TYPES, OBJECT_TYPES] {
+        bench.say(host, &ToServer::FileChunk { bytes, last: true });
+    }
+    bench.join(host);
+    assert_eq!(bench.hub.game().catalog_origin(), CatalogOrigin::Host);
+    bench.everybody().for_each(|client| bench.ready(client, Readiness::YES));
+    assert_eq!(bench.hub.game().stage(), Stage::Uploading);
+
+    bench.cut(plain);
+    assert_eq!(bench.hub.game().catalog_origin(), CatalogOrigin::Demo, "it was for that one game");
+}
+
+#[test]
+fn a_player_with_other_files_is_told_which() {
+    let mut bench = Bench::new(policy(2));
+    let sums = CatalogSums { objects: 1, ..library().catalog.sums() };
+    let client = bench.connect_link(Installation { catalog: Some(sums), ..Installation::default() });
+    bench.join(client);
+    assert_eq!(types(&bench.take(client)), [2]);
+    assert!(bench.has_heard(client, "Data/A_Obj.dat differs"));
+}
+
+#[test]
+fn the_lobby_stays_open_until_somebody_has_the_file_to_upload() {
+    let mut bench = Bench::new(policy(2));
+    for _ in 0..2 {
+        let client = bench.connect_link(installation(&["Berlin"]));
+        bench.join(client);
+    }
+    bench.everybody().for_each(|client| bench.ready(client, Readiness::YES));
+    assert_eq!(bench.hub.game().stage(), Stage::Lobby);
+    assert!(bench.has_heard(1, "AUGSBURG.NET"));
+
+    bench.say(1, &ToServer::Installed(installation(&["augsburg"])));
+    bench.ready(1, Readiness::YES);
+    bench.forget_frames();
+    bench.wait(2 * SECOND);
+    assert_eq!([0, 1].map(|client| bench.take(client)[0].get(gildehall::wire::start::FLAGS).0), [2, 9]);
+}

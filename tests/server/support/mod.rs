@@ -1,0 +1,50 @@
+//! Servers on free loopback ports with temporary folders, and a hand-driven client.
+
+mod client;
+mod program;
+
+use std::net::Ipv4Addr;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use client::Client;
+use gildehall::{Server, Settings};
+pub use program::{Program, gildehall};
+use tempfile::TempDir;
+
+/// How long a test waits for what should come at once. It only bounds a failure.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+/// Settings for a server on loopback that keeps its state in `state`.
+pub fn settings(state: &Path) -> Settings {
+    let mut settings = Settings::default();
+    (settings.bind, settings.port, settings.query_port) = (Some(Ipv4Addr::LOCALHOST.into()), 0, 0);
+    settings.state_dir = state.to_owned();
+    settings
+}
+
+/// Starts a server in this process. Keep the folder for as long as the server.
+pub fn start(adjust: impl FnOnce(&mut Settings)) -> (TempDir, Server) {
+    let state = tempfile::tempdir().unwrap();
+    let mut settings = settings(state.path());
+    adjust(&mut settings);
+    let server = Server::start(settings).unwrap();
+    (state, server)
+}
+
+/// Asks until there is an answer.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut answer: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match answer() {
+            Some(answer) => return answer,
+            None => assert!(Instant::now() < deadline, "waited in vain for {what}"),
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
