@@ -2,6 +2,7 @@
 
 mod check;
 mod exit;
+mod link;
 mod manual;
 mod options;
 mod serve;
@@ -37,16 +38,22 @@ enum Command {
     Serve(options::Options),
     /// Print each setting with its source, and check the files that they name
     Check(options::Options),
+    /// Join a server from a player's PC, and stay in the game through lost connections
+    Link(link::Arguments),
     /// Print the man page or a shell's completions
     Manual(manual::Arguments),
 }
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
+    if cfg!(windows) && std::env::args_os().len() == 1 {
+        return link::run_in_own_window();
+    }
     let Cli { command, options } = Cli::parse();
     let outcome = match command.unwrap_or(Command::Serve(options)) {
         Command::Serve(options) => serve::run(&options),
         Command::Check(options) => check::run(&options),
+        Command::Link(arguments) => link::run(&arguments),
         Command::Manual(arguments) => manual::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -7,6 +7,7 @@ mod key;
 mod kinds;
 mod layers;
 mod load;
+pub mod player;
 mod settings;
 mod values;
 

@@ -1,1 +1,17 @@
-//! The helper on a player's PC that keeps the game's socket open.
+//! The player's helper: it stands in for the server on the player's PC and holds the game's socket
+//! open through whatever happens to the network (docs/link-protocol.md).
+
+mod driver;
+mod folder;
+mod invite;
+mod names;
+mod news;
+mod relay;
+mod state;
+
+pub use driver::{LinkError, LinkHandle, LinkOptions, Stopper, start};
+pub use folder::GameFolder;
+pub use invite::{DEFAULT_PORT, Invite, InviteError};
+pub use news::{Failure, News};
+pub use relay::{Action, Computer, Credentials, DialId, Link};
+pub use state::{StateError, StateFolder};

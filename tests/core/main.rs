@@ -1,8 +1,10 @@
 //! The core with virtual time: game, session and journal.
 
+mod auth;
 mod bench;
 mod game;
 mod journal;
+mod link;
 #[path = "../support/notation.rs"]
 mod notation;
 mod session;

@@ -1,0 +1,58 @@
+//! The real computer behind the link's [`Computer`].
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::config::player::saved_text;
+use crate::link::{Computer, GameFolder};
+use crate::wire::link::{GameFile, Installation, ResumeToken, Secret, TICKET_BYTES_MAX};
+
+/// Room for the longest ticket in UTF-16, with space around it.
+const TICKET_FILE_BYTES_MAX: u64 = 4 * TICKET_BYTES_MAX as u64;
+
+pub(super) struct ThisComputer {
+    pub(super) game: Option<GameFolder>,
+    pub(super) ticket_file: Option<PathBuf>,
+}
+
+impl Computer for ThisComputer {
+    fn installation(&mut self) -> Installation {
+        self.game.as_mut().map(GameFolder::installation).unwrap_or_default()
+    }
+
+    fn read(&mut self, file: &GameFile) -> Option<Vec<u8>> {
+        self.game.as_ref()?.read(file)
+    }
+
+    fn lacks_save(&mut self, name: &str) -> bool {
+        self.game.as_ref().is_some_and(|game| !game.has_save(name))
+    }
+
+    /// Tickets expire, so the file is read for each greeting.
+    fn ticket(&mut self) -> Result<Option<Secret>, String> {
+        self.ticket_file.as_deref().map(read_ticket).transpose()
+    }
+
+    fn fresh_token(&mut self) -> Result<ResumeToken, String> {
+        let mut token = ResumeToken([0; _]);
+        getrandom::fill(&mut token.0)
+            .map_err(|error| format!("The system gave no random numbers: {error}."))?;
+        Ok(token)
+    }
+}
+
+fn read_ticket(path: &Path) -> Result<Secret, String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(TICKET_FILE_BYTES_MAX).read_to_end(&mut bytes))
+        .map_err(|error| format!("The ticket file {} cannot be read: {error}.", path.display()))?;
+    let ticket = saved_text(&bytes);
+    if !(1..=TICKET_BYTES_MAX).contains(&ticket.len()) {
+        return Err(format!(
+            "The ticket file {} is empty or longer than {TICKET_BYTES_MAX} bytes.",
+            path.display()
+        ));
+    }
+    Ok(Secret(ticket))
+}

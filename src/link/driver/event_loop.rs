@@ -1,0 +1,270 @@
+//! The loop that joins a [`Link`] to its sockets.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::mpsc::SyncSender;
+use std::time::{Duration, Instant};
+
+use mio::net::{TcpListener, TcpStream};
+use mio::{Events, Poll, Token};
+use socket2::SockRef;
+
+use super::Stopper;
+use super::lookup::Lookup;
+use super::socket::Socket;
+use crate::link::{Action, DialId, Failure, Invite, Link, News, StateFolder};
+
+pub(super) const WAKER: Token = Token(0);
+pub(super) const LISTENER: Token = Token(1);
+const GAME: Token = Token(2);
+const FIRST_DIAL: usize = 3;
+
+const READ_BYTES_MAX: usize = 32 << 10;
+/// Small and fixed, so that a receipt means that the game is really reading.
+const GAME_SEND_BUFFER_BYTES: usize = 16 << 10;
+/// How long a link that is told to stop tries to give up its seat.
+const FAREWELL_MAX: Duration = Duration::from_secs(1);
+
+/// Where the lobby is announced, and as which port.
+pub(super) struct Beacon {
+    pub(super) socket: UdpSocket,
+    pub(super) target: SocketAddr,
+    pub(super) game_port: u16,
+}
+
+pub(super) struct EventLoop {
+    pub(super) link: Link,
+    pub(super) poll: Poll,
+    pub(super) listener: TcpListener,
+    pub(super) beacon: Option<Beacon>,
+    pub(super) lookup: Lookup,
+    pub(super) server: Invite,
+    pub(super) state: StateFolder,
+    pub(super) console: SyncSender<News>,
+    pub(super) stopper: Stopper,
+    pub(super) sockets: Sockets,
+}
+
+#[derive(Default)]
+pub(super) struct Sockets {
+    game: Option<Socket>,
+    dials: BTreeMap<DialId, Socket>,
+    /// Dials that wait for the first look-up.
+    unaddressed: Vec<DialId>,
+    has_callers: bool,
+    /// Whether the link was told something that it has not acted on yet.
+    is_stirred: bool,
+}
+
+impl EventLoop {
+    pub(super) fn run(mut self) -> Result<(), Failure> {
+        let mut events = Events::with_capacity(16);
+        let mut buffer = vec![0; READ_BYTES_MAX];
+        let mut stop_at = None;
+        loop {
+            let now = Instant::now();
+            self.note(&events, now);
+            self.read(&mut buffer, now);
+            if self.stopper.is_stopped() {
+                self.lose_game(now);
+                if !self.link.has_seat() || now >= *stop_at.get_or_insert(now + FAREWELL_MAX) {
+                    return Ok(());
+                }
+            }
+            // A pending `CloseGame` is meant for the old socket, so it comes before a new one is accepted.
+            self.act(now)?;
+            self.accept(now);
+            self.write_game(now);
+            self.sockets.is_stirred = false;
+            self.link.advance(now);
+            self.act(now)?;
+            self.write_servers(now);
+            let deadline = if self.has_work() {
+                Some(now)
+            } else {
+                self.link.deadline().into_iter().chain(stop_at).min()
+            };
+            match self.poll.poll(&mut events, deadline.map(|at| at.saturating_duration_since(Instant::now())))
+            {
+                Err(error) if error.kind() != ErrorKind::Interrupted => {
+                    return Err(Failure::Local(format!("The link cannot wait for its sockets: {error}.")));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn has_work(&self) -> bool {
+        let Sockets { dials, has_callers, is_stirred, .. } = &self.sockets;
+        *is_stirred || *has_callers || self.game_has_bytes() || dials.values().any(Socket::is_readable)
+    }
+
+    fn game_has_bytes(&self) -> bool {
+        self.link.wants_game_bytes() && self.sockets.game.as_ref().is_some_and(Socket::is_readable)
+    }
+
+    fn note(&mut self, events: &Events, now: Instant) {
+        for event in events {
+            match event.token() {
+                WAKER => {}
+                LISTENER => self.sockets.has_callers = true,
+                GAME => {
+                    if self.sockets.game.as_mut().is_some_and(|game| game.note(event).is_err()) {
+                        self.lose_game(now);
+                    }
+                }
+                Token(number) => {
+                    let id = DialId((number - FIRST_DIAL) as u64);
+                    if let Some(Err(error)) = self.sockets.dials.get_mut(&id).map(|socket| socket.note(event))
+                    {
+                        self.lose_dial(id, &cause(&error), now);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives each socket one turn.
+    fn read(&mut self, buffer: &mut [u8], now: Instant) {
+        self.sockets.dials.retain(|&id, socket| match socket.read(buffer) {
+            Ok([]) => true,
+            Ok(bytes) => {
+                self.link.server_bytes(id, bytes, now);
+                true
+            }
+            Err(error) => {
+                self.link.server_closed(id, &cause(&error), now);
+                false
+            }
+        });
+        if let Some(game) = self.sockets.game.as_mut().filter(|_| self.link.wants_game_bytes()) {
+            match game.read(buffer) {
+                Ok(bytes) => self.link.game_bytes(bytes, now),
+                Err(_) => self.lose_game(now),
+            }
+        }
+    }
+
+    fn accept(&mut self, now: Instant) {
+        // What the game has sent may end in its close, which makes room for the caller.
+        if !self.sockets.has_callers || self.game_has_bytes() {
+            return;
+        }
+        let stream = match self.listener.accept() {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                self.sockets.has_callers =
+                    matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::ConnectionAborted);
+                return;
+            }
+        };
+        if self.link.game_connected(now) {
+            let sized = SockRef::from(&stream).set_send_buffer_size(GAME_SEND_BUFFER_BYTES);
+            match sized.and_then(|()| Socket::new(stream, self.poll.registry(), GAME)) {
+                Ok(socket) => self.sockets.game = Some(socket),
+                Err(_) => self.lose_game(now),
+            }
+        }
+    }
+
+    fn write_game(&mut self, now: Instant) {
+        while let Some(game) = &mut self.sockets.game {
+            match game.write(self.link.game_output(now)) {
+                Ok(0) => return,
+                Ok(bytes) => self.link.game_wrote(bytes, now),
+                Err(_) => self.lose_game(now),
+            }
+        }
+    }
+
+    fn write_servers(&mut self, now: Instant) {
+        self.sockets.dials.retain(|&id, socket| {
+            loop {
+                match socket.write(self.link.server_output(id)) {
+                    Ok(0) => return true,
+                    Ok(bytes) => self.link.server_wrote(id, bytes),
+                    // The server's last words may still be unread, and reading will end in the same error.
+                    Err(_) if socket.is_readable() => return true,
+                    Err(error) => {
+                        self.link.server_closed(id, &cause(&error), now);
+                        self.sockets.is_stirred = true;
+                        return false;
+                    }
+                }
+            }
+        });
+    }
+
+    fn act(&mut self, now: Instant) -> Result<(), Failure> {
+        while let Some(action) = self.link.next_action() {
+            match action {
+                Action::Dial(id) => self.sockets.unaddressed.push(id),
+                Action::HangUp(id) => {
+                    self.sockets.dials.remove(&id);
+                    self.sockets.unaddressed.retain(|&waiting| waiting != id);
+                }
+                Action::CloseGame => self.sockets.game = None,
+                Action::Beacon(description) => {
+                    if let Some(Beacon { socket, target, game_port }) = &self.beacon {
+                        // Nobody listens most of the time, and the next one follows soon.
+                        let _ = socket.send_to(&description.to_beacon(*game_port), target);
+                    }
+                }
+                Action::Remember(fingerprint) => {
+                    if let Err(error) = self.state.pin(&self.server, fingerprint) {
+                        self.say(News::KeyNotRemembered(error.to_string()));
+                    }
+                }
+                Action::Say(news) => self.say(news),
+                Action::Stop(failure) => return Err(failure),
+            }
+        }
+        while let Some(&id) = self.sockets.unaddressed.last()
+            && let Some(address) = self.lookup.next_address(now)
+        {
+            self.sockets.unaddressed.pop();
+            if let Err(cause) =
+                address.and_then(|address| self.dial(id, address).map_err(|error| cause(&error)))
+            {
+                self.lose_dial(id, &cause, now);
+            }
+        }
+        Ok(())
+    }
+
+    fn dial(&mut self, id: DialId, address: SocketAddr) -> io::Result<()> {
+        let token = Token(FIRST_DIAL + id.0 as usize);
+        let socket = Socket::new(TcpStream::connect(address)?, self.poll.registry(), token)?;
+        self.sockets.dials.insert(id, socket);
+        Ok(())
+    }
+
+    /// A Windows console blocks while text in it is selected. Lines are lost then, never frames.
+    fn say(&self, news: News) {
+        let _ = self.console.try_send(news);
+    }
+
+    fn lose_dial(&mut self, id: DialId, cause: &str, now: Instant) {
+        self.sockets.dials.remove(&id);
+        self.sockets.is_stirred = true;
+        self.link.server_closed(id, cause, now);
+    }
+
+    fn lose_game(&mut self, now: Instant) {
+        self.sockets.game = None;
+        self.link.game_closed(now);
+    }
+}
+
+/// An error without the system's number and its long sentence.
+fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        kind @ (ErrorKind::ConnectionRefused
+        | ErrorKind::ConnectionReset
+        | ErrorKind::HostUnreachable
+        | ErrorKind::NetworkUnreachable
+        | ErrorKind::TimedOut) => kind.to_string(),
+        _ => error.to_string(),
+    }
+}

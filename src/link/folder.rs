@@ -1,0 +1,77 @@
+//! The player's installation of the game. Nothing else on the PC is read for the server.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::names::is_safe_file_name;
+use crate::config::player::network_port;
+use crate::vfs::{Vfs, paths};
+use crate::wire::link::{CatalogSums, GameFile, Installation, LISTED_FILES_MAX};
+use crate::world::Catalog;
+
+const SETTINGS_FILE: &str = "game.ini";
+/// The half of a network save that each player loads for themselves (client.md, section 8).
+const PLAYER_SAVE_EXTENSION: &str = "SAV";
+
+#[derive(Debug)]
+pub struct GameFolder {
+    files: Vfs,
+    catalog: CatalogSums,
+}
+
+impl GameFolder {
+    /// Fails with a sentence unless the folder holds a sound catalog.
+    pub fn open(path: &Path) -> Result<Self, String> {
+        let mut files = Vfs::new();
+        files.mount(path).map_err(|error| error.to_string())?;
+        let catalog = catalog_sums(&files).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        Ok(Self { files, catalog })
+    }
+
+    /// The program's own folder or the current one, whichever holds the game.
+    pub fn find() -> Option<PathBuf> {
+        let beside_program = env::current_exe().ok().and_then(|program| program.parent().map(Path::to_owned));
+        [beside_program, env::current_dir().ok()].into_iter().flatten().find(|folder| {
+            let mut files = Vfs::new();
+            files.mount(folder).and_then(|()| files.read(paths::BUILDING_TYPES)).is_ok()
+        })
+    }
+
+    /// The port to which the game connects, if its settings name one.
+    pub fn game_port(&self) -> Option<u16> {
+        network_port(&self.files.read(SETTINGS_FILE).ok()?)
+    }
+
+    /// Looks at the folder afresh. While the catalog is being replaced, the last sound one counts.
+    pub(super) fn installation(&mut self) -> Installation {
+        self.catalog = catalog_sums(&self.files).unwrap_or(self.catalog);
+        let list = |folder, extension| {
+            let names = self.files.list(folder, extension).into_iter();
+            names.filter(|name| is_safe_file_name(name)).take(LISTED_FILES_MAX).collect()
+        };
+        Installation {
+            catalog: Some(self.catalog),
+            towns: list(paths::TOWNS, paths::TOWN_EXTENSION),
+            saves: list(paths::SAVES, paths::SAVE_EXTENSION),
+        }
+    }
+
+    pub(super) fn read(&self, file: &GameFile) -> Option<Vec<u8>> {
+        match file {
+            GameFile::BuildingTypes => self.files.read(paths::BUILDING_TYPES).ok(),
+            GameFile::ObjectTypes => self.files.read(paths::OBJECT_TYPES).ok(),
+            GameFile::Town(name) => self.files.read_stored(&paths::town(name)).ok(),
+        }
+    }
+
+    pub(super) fn has_save(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.files.list(paths::SAVES, PLAYER_SAVE_EXTENSION).iter().any(|save| save.to_lowercase() == name)
+    }
+}
+
+fn catalog_sums(files: &Vfs) -> Result<CatalogSums, String> {
+    let read = |path| files.read(path).map_err(|error| error.to_string());
+    let catalog = Catalog::parse(&read(paths::BUILDING_TYPES)?, &read(paths::OBJECT_TYPES)?);
+    catalog.map(|catalog| catalog.sums()).map_err(|error| error.to_string())
+}

@@ -1,0 +1,110 @@
+//! The address that a player is given: `HOST[:PORT][#FINGERPRINT]`.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::str::FromStr;
+
+use crate::wire::link::{Fingerprint, KeyError};
+
+/// The game's own default (client.md, section 1).
+pub const DEFAULT_PORT: u16 = 7531;
+const HOST_BYTES_MAX: usize = 253;
+
+/// Where a server is, and perhaps which key it holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invite {
+    /// A name in lower case, or an address without brackets.
+    pub host: String,
+    pub port: u16,
+    pub fingerprint: Option<Fingerprint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum InviteError {
+    #[error("an address looks like play.example.org, 192.0.2.7:7531 or play.example.org#FINGERPRINT")]
+    Host,
+    #[error("a port is a number from 1 to 65535")]
+    Port,
+    #[error(transparent)]
+    Fingerprint(#[from] KeyError),
+}
+
+impl Invite {
+    /// Host and port, under which the server's key is remembered.
+    pub fn place(&self) -> String {
+        self.literal().map_or_else(|| format!("{}:{}", self.host, self.port), |address| address.to_string())
+    }
+
+    /// The address, if the host needs no look-up.
+    pub(super) fn literal(&self) -> Option<SocketAddr> {
+        self.host.parse::<IpAddr>().ok().map(|address| SocketAddr::new(address, self.port))
+    }
+}
+
+impl FromStr for Invite {
+    type Err = InviteError;
+
+    /// Also takes what people paste: quotes, and the command in front.
+    fn from_str(text: &str) -> Result<Self, InviteError> {
+        let text = text.rsplit_once("link ").map_or(text, |(_, invite)| invite);
+        let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'`<>“”‘’\u{FEFF}\u{200B}".contains(c));
+        let (place, fingerprint) = match text.split_once('#') {
+            Some((place, fingerprint)) => (place, Some(fingerprint.parse()?)),
+            None => (text, None),
+        };
+        let (host, port) = match place.rsplit_once(':') {
+            Some((host, port)) if !place.ends_with(']') && place.parse::<Ipv6Addr>().is_err() => {
+                (host, Some(port))
+            }
+            _ => (place, None),
+        };
+        let host = host.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(host);
+        let is_name = (1..=HOST_BYTES_MAX).contains(&host.len())
+            && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+        if (!is_name && host.parse::<Ipv6Addr>().is_err()) || place.contains('/') {
+            return Err(InviteError::Host);
+        }
+        let port = port.map_or(Ok(DEFAULT_PORT), str::parse).ok().filter(|&port| port != 0);
+        Ok(Self { host: host.to_ascii_lowercase(), port: port.ok_or(InviteError::Port)?, fingerprint })
+    }
+}
+
+impl fmt::Display for Invite {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.place())?;
+        self.fingerprint.map_or(Ok(()), |fingerprint| write!(formatter, "#{fingerprint}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<String, InviteError> {
+        text.parse::<Invite>().map(|invite| invite.to_string())
+    }
+
+    #[test]
+    fn an_invite_reads_as_people_paste_it() {
+        let key = "a".repeat(32);
+        assert_eq!(read(" Play.Example.org\r\n").unwrap(), "play.example.org:7531");
+        assert_eq!(
+            read(&format!("gildehall link \"192.0.2.7:9#{key}\"")).unwrap(),
+            format!("192.0.2.7:9#{key}")
+        );
+        for text in ["::1", "[::1]", "[::1]:7531"] {
+            assert_eq!(read(text).unwrap(), "[::1]:7531");
+        }
+    }
+
+    #[test]
+    fn a_bad_invite_names_its_bad_part() {
+        for text in ["", "two words", "http://example.org", ":7531"] {
+            assert_eq!(read(text), Err(InviteError::Host), "{text}");
+        }
+        for text in ["a:0", "a:65536", "a:"] {
+            assert_eq!(read(text), Err(InviteError::Port), "{text}");
+        }
+        assert_eq!(read("a#abc"), Err(KeyError::BadFingerprint.into()));
+    }
+}

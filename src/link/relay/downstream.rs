@@ -1,0 +1,157 @@
+//! The server's frames on their way into the game's socket, and the receipts for them.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::screen::Screen;
+use crate::wire::link::{DOWNSTREAM_WINDOW_FRAMES, Position};
+use crate::wire::{Frame, FrameReader, Pacer};
+
+const RECEIPT_FRAMES: u64 = 64;
+const RECEIPT_DELAY: Duration = Duration::from_millis(20);
+const BATCH_FRAMES_MAX: usize = 256;
+/// Several windows, because a server may open a fresh one with each resume.
+const HELD_FRAMES_MAX: usize = 8 * DOWNSTREAM_WINDOW_FRAMES as usize;
+
+/// Where a message ended: after how many frames of this stay, and at which place in the server's log.
+#[derive(Debug)]
+struct Mark {
+    frames: u64,
+    through: Position,
+}
+
+#[derive(Debug)]
+pub(super) struct Downstream {
+    screen: Screen,
+    pacer: Pacer,
+    held: VecDeque<Frame>,
+    marks: VecDeque<Mark>,
+    /// The frames that the pacer has released, less what is written.
+    batch: Vec<u8>,
+    frames_received: u64,
+    frames_at_receipt: u64,
+    received: Position,
+    written: Position,
+    receipt_due: Option<Instant>,
+}
+
+impl Downstream {
+    pub(super) fn new(pacer: Pacer) -> Self {
+        Self {
+            screen: Screen::default(),
+            pacer,
+            held: VecDeque::new(),
+            marks: VecDeque::new(),
+            batch: Vec::new(),
+            frames_received: 0,
+            frames_at_receipt: 0,
+            received: Position::default(),
+            written: Position::default(),
+            receipt_due: None,
+        }
+    }
+
+    pub(super) fn received(&self) -> Position {
+        self.received
+    }
+
+    pub(super) fn is_untouched(&self) -> bool {
+        self.frames_received == 0
+    }
+
+    pub(super) fn is_drained(&self) -> bool {
+        self.held.is_empty() && self.batch.is_empty()
+    }
+
+    pub(super) fn take_in(
+        &mut self,
+        mut frames: &[u8],
+        through: Position,
+        now: Instant,
+    ) -> Result<(), &'static str> {
+        if through < self.received {
+            return Err("frames out of order");
+        }
+        let mut reader = FrameReader::default();
+        while let Some(mut frame) = reader.read(&mut frames).map_err(|_| "a frame of an impossible length")? {
+            self.screen.check(&mut frame)?;
+            self.held.push_back(frame);
+            self.frames_received += 1;
+        }
+        if reader.is_mid_frame() {
+            return Err("half a frame");
+        }
+        if self.held.len() > HELD_FRAMES_MAX {
+            return Err("far more frames than it was given credit for");
+        }
+        self.received = through;
+        match self.marks.back_mut() {
+            Some(last) if last.frames == self.frames_received => last.through = through,
+            _ => self.marks.push_back(Mark { frames: self.frames_received, through }),
+        }
+        self.note_progress(now);
+        Ok(())
+    }
+
+    /// What to write to the game now.
+    pub(super) fn output(&mut self, now: Instant) -> &[u8] {
+        if self.batch.is_empty() {
+            let count = self.pacer.allowance(now).min(BATCH_FRAMES_MAX).min(self.held.len());
+            self.pacer.spend(count, now);
+            for frame in self.held.drain(..count) {
+                self.batch.extend_from_slice(frame.wire_bytes());
+            }
+        }
+        &self.batch
+    }
+
+    pub(super) fn wrote(&mut self, bytes: usize, now: Instant) {
+        self.batch.drain(..bytes.min(self.batch.len()));
+        self.note_progress(now);
+    }
+
+    /// Drops what a closed game cannot take. It counts as written, so the server's clock does not wait for it.
+    pub(super) fn discard(&mut self, now: Instant) {
+        self.held.clear();
+        self.wrote(usize::MAX, now);
+    }
+
+    /// When the pacer releases more. A game that does not read is waited for without a timer.
+    pub(super) fn output_due(&self) -> Option<Instant> {
+        self.pacer.refilled_at().filter(|_| self.batch.is_empty() && !self.held.is_empty())
+    }
+
+    pub(super) fn receipt_due(&self) -> Option<Instant> {
+        self.receipt_due
+    }
+
+    /// The last receipt may have gone down with its connection.
+    pub(super) fn repeat_receipt(&mut self, now: Instant) {
+        self.receipt_due = Some(now);
+    }
+
+    pub(super) fn take_receipt(&mut self) -> Position {
+        self.receipt_due = None;
+        self.frames_at_receipt = self.frames_released();
+        self.written
+    }
+
+    fn frames_released(&self) -> u64 {
+        self.frames_received - self.held.len() as u64
+    }
+
+    fn note_progress(&mut self, now: Instant) {
+        let (before, released) = (self.written, self.frames_released());
+        while let Some(mark) =
+            self.marks.front().filter(|mark| self.batch.is_empty() && mark.frames <= released)
+        {
+            self.written = mark.through;
+            self.marks.pop_front();
+        }
+        if self.written > before {
+            let is_urgent = released - self.frames_at_receipt >= RECEIPT_FRAMES;
+            self.receipt_due =
+                Some(if is_urgent { now } else { self.receipt_due.unwrap_or(now + RECEIPT_DELAY) });
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The link's side of its connections to the server: dialling, taking over, and noticing a loss.
+
+use std::time::{Duration, Instant};
+
+use super::connection::{Connection, DialId};
+use super::lobby::Offer;
+use super::{Action, Link};
+use crate::link::{Failure, News};
+use crate::wire::link::{Channel, ChannelError, SILENCE_MAX, ToLink, ToServer, decode};
+
+/// After this much silence, which is a missed heartbeat, fresh connections race the current one.
+const DOUBT_AFTER: Duration = Duration::from_millis(1500);
+/// A path that has only just come back is doubted sooner.
+const DOUBT_RESUME_AFTER_MIN: Duration = Duration::from_millis(500);
+
+/// The connection on which the link talks.
+#[derive(Debug)]
+pub(super) struct Line {
+    pub(super) connection: Connection,
+    pub(super) stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Greeting,
+    Resuming { patience: Duration },
+    Admitted,
+}
+
+impl Line {
+    pub(super) fn doubted_at(&self) -> Instant {
+        self.connection.heard_at
+            + match self.stage {
+                // An authenticator may be slow, and a second greeting would not make it faster.
+                Stage::Greeting => SILENCE_MAX,
+                Stage::Resuming { patience } => patience,
+                Stage::Admitted => DOUBT_AFTER,
+            }
+    }
+}
+
+/// A time without a healthy connection.
+#[derive(Debug)]
+pub(super) struct Outage {
+    pub(super) since: Instant,
+    pub(super) is_announced: bool,
+}
+
+impl Link {
+    /// What to write to a connection. Report what the socket took with [`Link::server_wrote`].
+    pub fn server_output(&mut self, id: DialId) -> &[u8] {
+        self.connection(id).map_or(&[], |connection| &connection.unsent)
+    }
+
+    pub fn server_wrote(&mut self, id: DialId, bytes: usize) {
+        if let Some(connection) = self.connection(id) {
+            connection.wrote(bytes);
+        }
+    }
+
+    pub fn server_bytes(&mut self, id: DialId, bytes: &[u8], now: Instant) {
+        let Some(connection) = self.connection(id) else { return };
+        connection.heard_at = now;
+        connection.channel.push(bytes);
+        let mut plain = std::mem::take(&mut self.plain);
+        if let Err(error) = self.read_messages(id, &mut plain, now) {
+            self.channel_failed(id, error, now);
+        }
+        self.plain = plain;
+    }
+
+    /// A dial has failed, or a connection has ended. `cause` is for the player.
+    pub fn server_closed(&mut self, id: DialId, cause: &str, now: Instant) {
+        self.replaced.take_if(|replaced| *replaced == id);
+        if self.line.take_if(|line| line.connection.id == id).is_some() {
+            self.begin_outage(now);
+        } else if self.dialer.remove(id).is_none() {
+            return;
+        }
+        if let Some(outage) = &mut self.outage
+            && !std::mem::replace(&mut outage.is_announced, true)
+        {
+            self.say(News::Unreachable(cause.to_owned()));
+        }
+    }
+
+    pub(super) fn is_admitted(&self) -> bool {
+        self.line.as_ref().is_some_and(|line| line.stage == Stage::Admitted)
+    }
+
+    /// From when on fresh connections are wanted. None are while the game is handed its last frames.
+    pub(super) fn dial_due(&self) -> Option<Instant> {
+        let next = self.dialer.next_dial();
+        let due = self.line.as_ref().map_or(next, |line| line.doubted_at().max(next));
+        self.stay.as_ref().is_none_or(|stay| !stay.is_ending()).then_some(due)
+    }
+
+    pub(super) fn tend_connections(&mut self, now: Instant) {
+        if let Some(Line { connection, .. }) = &mut self.line {
+            connection.ping_if_due(now);
+            if connection.is_broken() || now >= connection.heard_at + SILENCE_MAX {
+                let id = connection.id;
+                self.hang_up(id, "it fell silent", now);
+            }
+        }
+        while let Some(id) = self.dialer.overdue(now) {
+            self.hang_up(id, "no reply", now);
+        }
+        if self.dial_due().is_none_or(|due| now < due) {
+            return;
+        }
+        let outage = now.saturating_duration_since(self.begin_outage(now));
+        let id = self.dialer.dial(outage, now);
+        let channel = Channel::initiate(&self.credentials.key, self.credentials.server_key);
+        match channel.and_then(|channel| Connection::new(id, channel, now)) {
+            Ok(attempt) => {
+                self.actions.extend(self.dialer.add(attempt).map(Action::HangUp));
+                self.actions.push_back(Action::Dial(id));
+            }
+            Err(error) => self.fail(Failure::Local(format!("The link cannot start a connection: {error}."))),
+        }
+    }
+
+    /// Closes every connection, without calling it a loss.
+    pub(super) fn hang_up_all(&mut self) {
+        self.actions.extend(self.line.take().map(|line| Action::HangUp(line.connection.id)));
+        self.hang_up_spares();
+    }
+
+    /// The line works.
+    pub(super) fn end_outage(&mut self, now: Instant) {
+        self.hang_up_spares();
+        if let Some(Outage { since, is_announced: true }) = self.outage.take()
+            && self.has_seat()
+        {
+            self.say(News::Restored { after: now.saturating_duration_since(since) });
+        }
+    }
+
+    fn hang_up_spares(&mut self) {
+        self.actions.extend(self.dialer.clear().chain(self.replaced.take()).map(Action::HangUp));
+    }
+
+    /// Returns when the outage began.
+    fn begin_outage(&mut self, now: Instant) -> Instant {
+        let has_seat = self.has_seat();
+        let outage = self.outage.get_or_insert(Outage { since: now, is_announced: false });
+        let since = outage.since;
+        if has_seat && !std::mem::replace(&mut outage.is_announced, true) {
+            self.say(News::Interrupted);
+        }
+        since
+    }
+
+    fn hang_up(&mut self, id: DialId, cause: &str, now: Instant) {
+        self.actions.push_back(Action::HangUp(id));
+        self.server_closed(id, cause, now);
+    }
+
+    fn connection(&mut self, id: DialId) -> Option<&mut Connection> {
+        let current = self.line.as_mut().map(|line| &mut line.connection);
+        current.filter(|connection| connection.id == id).or_else(|| self.dialer.get(id))
+    }
+
+    fn read_messages(&mut self, id: DialId, plain: &mut Vec<u8>, now: Instant) -> Result<(), ChannelError> {
+        while let Some(connection) = self.connection(id) {
+            let has_message = connection.next(plain)?;
+            if connection.channel.peer().is_some()
+                && let Some(winner) = self.dialer.remove(id)
+            {
+                self.take_over(winner, now);
+            }
+            if !has_message {
+                break;
+            }
+            match decode::<ToLink<'_>>(plain) {
+                Err(error) if error.is_unknown_message() => {}
+                message => self.receive(message?, now),
+            }
+        }
+        if self.outage.is_some()
+            && self.is_admitted()
+            && self.line.as_ref().is_some_and(|line| line.connection.id == id)
+        {
+            self.end_outage(now);
+        }
+        Ok(())
+    }
+
+    fn take_over(&mut self, mut connection: Connection, now: Instant) {
+        self.actions.extend(self.dialer.clear().map(Action::HangUp));
+        // The old line stays open, unread, until the server has moved the seat. Closing it first would
+        // cost a seat in the lobby, where none is held.
+        if let Some(old) = self.line.take().map(|line| line.connection.id) {
+            match self.replaced {
+                None => self.replaced = Some(old),
+                Some(_) => self.actions.push_back(Action::HangUp(old)),
+            }
+        }
+        if let Some(key) =
+            connection.channel.peer().filter(|_| !self.has_met_server).map(|key| key.fingerprint())
+        {
+            self.has_met_server = true;
+            self.actions.push_back(Action::Remember(key));
+            if self.credentials.server_key.replace(key).is_none() {
+                self.say(News::FirstContact(key));
+            }
+        }
+        let stage = if let Some(stay) = &self.stay {
+            connection.send(&stay.resume_message());
+            self.reported = None;
+            let handshake = now.saturating_duration_since(connection.dialled_at);
+            Stage::Resuming { patience: (2 * handshake).clamp(DOUBT_RESUME_AFTER_MIN, DOUBT_AFTER) }
+        } else {
+            let ticket = match self.computer.ticket() {
+                Ok(ticket) => ticket,
+                Err(cause) => {
+                    self.actions.push_back(Action::HangUp(connection.id));
+                    return self.fail(Failure::Local(cause));
+                }
+            };
+            let installation = self.computer.installation();
+            self.reported = Some(installation.clone());
+            self.offer = Offer::Unknown;
+            connection.send(&ToServer::Greet {
+                password: self.credentials.password.clone(),
+                ticket,
+                installation,
+            });
+            Stage::Greeting
+        };
+        self.line = Some(Line { connection, stage });
+    }
+
+    fn channel_failed(&mut self, id: DialId, error: ChannelError, now: Instant) {
+        let failure = match error {
+            ChannelError::WrongKey { expected, found } => Failure::KeyChanged { expected, found },
+            ChannelError::Version(version) => Failure::Version(version),
+            _ => return self.hang_up(id, &error.to_string(), now),
+        };
+        // Anybody on the path can answer with a key of their own, and must not be able to end a game so.
+        if !self.has_seat() {
+            return self.fail(failure);
+        }
+        self.hang_up(id, &error.to_string(), now);
+        self.say_once(News::Impostor(error));
+    }
+}

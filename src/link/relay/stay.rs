@@ -1,0 +1,106 @@
+//! One stay of the game at the server's table, from its connecting to its leaving.
+
+use std::time::{Duration, Instant};
+
+use super::connection::Connection;
+use super::downstream::Downstream;
+use super::upstream::Upstream;
+use crate::wire::Pacer;
+use crate::wire::link::{FrameCount, ResumeToken, ToServer};
+
+/// The game drops what it has not executed when it sees the close (client.md, section 7).
+const LINGER: Duration = Duration::from_secs(1);
+/// How long a game without a seat may take to read its last frames.
+const DRAIN_MAX: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Seated,
+    /// The game's socket is closed, and the server has yet to confirm that it knows.
+    Quit {
+        is_reported: bool,
+    },
+    /// The seat is gone. The game gets what is held, and then its socket is closed.
+    Ending {
+        close_at: Instant,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Stay {
+    pub(super) phase: Phase,
+    pub(super) upstream: Upstream,
+    pub(super) downstream: Downstream,
+    token: ResumeToken,
+    chunk: Vec<u8>,
+}
+
+impl Stay {
+    pub(super) fn new(token: ResumeToken, pacer: Pacer, upstream: Upstream) -> Self {
+        Self { phase: Phase::Seated, upstream, downstream: Downstream::new(pacer), token, chunk: Vec::new() }
+    }
+
+    pub(super) fn resume_message(&self) -> ToServer<'static> {
+        ToServer::Resume {
+            token: self.token,
+            received: self.downstream.received(),
+            stored: self.upstream.stored(),
+        }
+    }
+
+    pub(super) fn resumed(&mut self, stored: FrameCount, now: Instant) -> Result<(), &'static str> {
+        if let Phase::Quit { is_reported } = &mut self.phase {
+            *is_reported = false;
+        }
+        self.downstream.repeat_receipt(now);
+        if stored < self.upstream.stored() {
+            return Err("a request for frames that it had already confirmed");
+        }
+        self.upstream.rewind();
+        self.upstream.acknowledge(stored)
+    }
+
+    /// Whether the server has shown no sign of this stay, so that it can be opened again from its first frame.
+    pub(super) fn is_unanswered(&self) -> bool {
+        self.phase == Phase::Seated
+            && self.downstream.is_untouched()
+            && self.upstream.stored() == FrameCount(0)
+    }
+
+    pub(super) fn is_ending(&self) -> bool {
+        matches!(self.phase, Phase::Ending { .. })
+    }
+
+    pub(super) fn has_quit(&self) -> bool {
+        matches!(self.phase, Phase::Quit { .. })
+    }
+
+    pub(super) fn end(&mut self, now: Instant) {
+        self.phase = Phase::Ending { close_at: now + DRAIN_MAX };
+        self.linger_if_drained(now);
+    }
+
+    pub(super) fn linger_if_drained(&mut self, now: Instant) {
+        if let Phase::Ending { close_at } = &mut self.phase
+            && self.downstream.is_drained()
+        {
+            *close_at = (*close_at).min(now + LINGER);
+        }
+    }
+
+    /// Sends the frames, the receipt and the farewell that are due.
+    pub(super) fn transmit(&mut self, connection: &mut Connection, now: Instant) {
+        loop {
+            self.upstream.next_chunk(&mut self.chunk);
+            if self.chunk.is_empty() && self.downstream.receipt_due().is_none_or(|due| now < due) {
+                break;
+            }
+            connection
+                .send(&ToServer::Frames { written: self.downstream.take_receipt(), frames: &self.chunk });
+        }
+        if self.phase == (Phase::Quit { is_reported: false }) && self.upstream.is_all_sent() {
+            connection.send(&ToServer::GameClosed);
+            self.phase = Phase::Quit { is_reported: true };
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! What a link keeps between runs: its key, the servers' keys and the last address.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::{env, process};
+
+use super::Invite;
+use crate::config::player::saved_text;
+use crate::wire::link::{Fingerprint, KeyPair};
+
+const KEY_FILE: &str = "link.key";
+const SERVERS_FILE: &str = "servers.txt";
+const ADDRESS_FILE: &str = "address.txt";
+const SERVERS_HEADING: &str = "gildehall-servers 1";
+
+/// A file of the state folder that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct StateError {
+    path: PathBuf,
+    problem: String,
+}
+
+/// A folder that only its owner can read.
+#[derive(Clone, Debug)]
+pub struct StateFolder(PathBuf);
+
+impl StateFolder {
+    /// In the user's profile, never in the game's folder: that gets copied to friends, and the key must not.
+    pub fn default_path() -> PathBuf {
+        let (variable, in_home) = if cfg!(windows) {
+            ("LOCALAPPDATA", "AppData/Local")
+        } else {
+            ("XDG_STATE_HOME", ".local/state")
+        };
+        let named = env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        named
+            .or_else(|| Some(env::home_dir()?.join(in_home)))
+            .unwrap_or_default()
+            .join("gildehall")
+            .join("link")
+    }
+
+    pub fn open(path: PathBuf) -> Result<Self, StateError> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        match builder.recursive(true).create(&path) {
+            Ok(()) => Ok(Self(path)),
+            Err(error) => Err(StateError { path, problem: format!("cannot be created: {error}") }),
+        }
+    }
+
+    /// The link's key, which is made on first use. A damaged one is never replaced: it is the player's identity.
+    pub fn key(&self) -> Result<KeyPair, StateError> {
+        if let Some(text) = self.read(KEY_FILE)? {
+            let advice = "restore the file, or delete it to join as a new player";
+            return KeyPair::from_stored(&text)
+                .map_err(|error| self.error(KEY_FILE, format!("{error}; {advice}")));
+        }
+        let key = KeyPair::generate().map_err(|error| self.error(KEY_FILE, error.to_string()))?;
+        self.write(KEY_FILE, &key.to_stored())?;
+        Ok(key)
+    }
+
+    /// The key that the server at this address had before.
+    pub fn pinned(&self, server: &Invite) -> Result<Option<Fingerprint>, StateError> {
+        Ok(self
+            .servers()?
+            .into_iter()
+            .find(|known| known.place() == server.place())
+            .and_then(|known| known.fingerprint))
+    }
+
+    pub fn pin(&self, server: &Invite, fingerprint: Fingerprint) -> Result<(), StateError> {
+        if self.pinned(server)? == Some(fingerprint) {
+            return Ok(());
+        }
+        let mut servers = self.servers()?;
+        servers.retain(|known| known.place() != server.place());
+        servers.push(Invite { fingerprint: Some(fingerprint), ..server.clone() });
+        let lines: Vec<String> = servers.iter().map(Invite::to_string).collect();
+        self.write(SERVERS_FILE, &format!("{SERVERS_HEADING}\n{}\n", lines.join("\n")))
+    }
+
+    /// The address that the player gave last. One that does not read is asked for again.
+    pub fn address(&self) -> Result<Option<Invite>, StateError> {
+        Ok(self.read(ADDRESS_FILE)?.and_then(|text| text.parse().ok()))
+    }
+
+    pub fn remember_address(&self, server: &Invite) -> Result<(), StateError> {
+        self.write(ADDRESS_FILE, &format!("{server}\n"))
+    }
+
+    /// A line that does not read is an error, since skipping it would trust whoever answers next.
+    fn servers(&self) -> Result<Vec<Invite>, StateError> {
+        let text = self.read(SERVERS_FILE)?.unwrap_or_default();
+        let mut lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty());
+        if lines.next().is_some_and(|(_, heading)| heading != SERVERS_HEADING) {
+            return Err(self.error(SERVERS_FILE, "is damaged, or was written by a newer release".to_owned()));
+        }
+        let read = |(number, line): (usize, &str)| {
+            let invite = line.parse::<Invite>().ok().filter(|invite| invite.fingerprint.is_some());
+            invite
+                .ok_or_else(|| self.error(SERVERS_FILE, format!("line {number} is not ADDRESS#FINGERPRINT")))
+        };
+        lines.map(read).collect()
+    }
+
+    fn read(&self, name: &str) -> Result<Option<String>, StateError> {
+        match fs::read(self.0.join(name)) {
+            Ok(bytes) => Ok(Some(saved_text(&bytes))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(self.error(name, format!("cannot be read: {error}"))),
+        }
+    }
+
+    /// Replaces a file whole or not at all.
+    fn write(&self, name: &str, text: &str) -> Result<(), StateError> {
+        let draft = self.0.join(format!("{name}.{}.new", process::id()));
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let written = options.write(true).create(true).truncate(true).open(&draft).and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            file.sync_all()
+        });
+        written.and_then(|()| fs::rename(&draft, self.0.join(name))).map_err(|error| {
+            let _ = fs::remove_file(&draft);
+            self.error(name, format!("cannot be written: {error}"))
+        })
+    }
+
+    fn error(&self, name: &str, problem: String) -> StateError {
+        StateError { path: self.0.join(name), problem }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder() -> (tempfile::TempDir, StateFolder) {
+        let temporary = tempfile::tempdir().unwrap();
+        let state = StateFolder::open(temporary.path().join("a/b")).unwrap();
+        (temporary, state)
+    }
+
+    #[test]
+    fn the_key_is_private_kept_and_never_replaced() {
+        let (_temporary, state) = folder();
+        assert_eq!(state.key().unwrap().public(), state.key().unwrap().public());
+        let path = state.0.join(KEY_FILE);
+        #[cfg(unix)]
+        for path in [&path, &state.0] {
+            assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap()) & 0o077, 0);
+        }
+        fs::write(&path, "torn").unwrap();
+        assert!(state.key().unwrap_err().to_string().contains("damaged"));
+        assert_eq!(fs::read(&path).unwrap(), b"torn");
+    }
+
+    #[test]
+    fn each_address_has_its_own_pin() {
+        let (_temporary, state) = folder();
+        let [first, second] = ["example.org", "example.org:9"].map(|text| text.parse::<Invite>().unwrap());
+        let [old, new] = [1, 2].map(|seed| KeyPair::from_secret([seed; 32]).public().fingerprint());
+        assert_eq!(state.pinned(&first).unwrap(), None);
+        for (server, key) in [(&first, old), (&second, old), (&first, new)] {
+            state.pin(server, key).unwrap();
+        }
+        assert_eq!((state.pinned(&first).unwrap(), state.pinned(&second).unwrap()), (Some(new), Some(old)));
+        fs::write(state.0.join(SERVERS_FILE), "gildehall-servers 1\r\nexample.org#cut\r\n").unwrap();
+        assert!(state.pinned(&first).unwrap_err().to_string().contains("line 2"));
+    }
+}

@@ -1,0 +1,98 @@
+//! Credit, pace and the end of a stay.
+
+use gildehall::link::News;
+use gildehall::wire::link::{Parting, Position, ToServer};
+use gildehall::wire::{Frame, FrameType};
+
+use super::bench::*;
+
+fn receipt(written: u64) -> ToServer<'static> {
+    ToServer::Frames { written: Position(written), frames: &[] }
+}
+
+#[test]
+fn the_game_is_held_back_at_the_window() {
+    let mut bench = Bench::seated(0);
+    bench.game_sends(&frames(1..1100));
+    assert_eq!(bench.heard_frames(), frames(1..1025));
+    assert!(!bench.link.wants_game_bytes());
+    bench.send_frames(101, 1, &[]);
+    assert_eq!(bench.heard_frames(), frames(1025..1100));
+    assert!(bench.link.wants_game_bytes());
+}
+
+#[test]
+fn a_receipt_waits_for_64_frames_or_20_ms_or_a_ride() {
+    let mut bench = Bench::seated(0);
+    bench.send_frames(1, 10, &frames(1..2));
+    bench.wait(millis(19));
+    assert_eq!(bench.heard(), []);
+    bench.wait(millis(1));
+    assert_eq!(bench.heard(), [receipt(10)]);
+    bench.send_frames(1, 80, &frames(2..66));
+    assert_eq!(bench.heard(), [receipt(80)]);
+    bench.send_frames(1, 81, &frames(66..67));
+    bench.game_sends(&frames(1..2));
+    bench.wait(millis(100));
+    assert_eq!(bench.heard(), [ToServer::Frames { written: Position(81), frames: &frames(1..2) }]);
+}
+
+#[test]
+fn only_what_the_game_has_taken_is_acknowledged() {
+    let mut bench = Bench::seated(0);
+    bench.is_game_reading = false;
+    bench.send_frames(1, 101, &frames(1..101));
+    bench.idle(30);
+    assert_eq!(bench.heard(), []);
+    bench.is_game_reading = true;
+    bench.wait(millis(0));
+    assert_eq!(bench.heard(), [receipt(101)]);
+}
+
+#[test]
+fn a_backlog_is_paced() {
+    let mut bench = Bench::seated(2000);
+    for start in [0, 1000, 2000] {
+        bench.send_frames(1, u64::from(start) + 1001, &frames(start..start + 1000));
+    }
+    bench.wait(millis(999));
+    assert!((frames(0..1900).len()..=frames(0..2000).len()).contains(&bench.game_got.len()));
+    bench.wait(millis(700));
+    assert_eq!(bench.game_got, frames(0..3000));
+}
+
+#[test]
+fn an_unseated_game_gets_its_last_frames_and_a_second_to_run_them() {
+    let mut bench = Bench::seated(0);
+    bench.is_game_reading = false;
+    bench.send_frames(1, 3, &frames(1..3));
+    bench.part(Parting::Unseated);
+    bench.wait(millis(5000));
+    bench.is_game_reading = true;
+    bench.wait(millis(999));
+    assert!(bench.is_game_open);
+    assert_eq!(bench.game_got, frames(1..3));
+    bench.wait(millis(1));
+    assert!(!bench.is_game_open);
+    bench.admit(0);
+}
+
+#[test]
+fn an_unsafe_frame_never_reaches_the_game() {
+    let mut bench = Bench::seated(0);
+    let mut block = Vec::new();
+    Frame::new(FrameType::STATE_BLOCK).encode(&mut block);
+    bench.send_frames(1, 2, &block);
+    assert!(bench.game_got.is_empty() && !bench.is_game_open);
+    assert!(matches!(bench.news.last(), Some(News::Unsafe(_))));
+    assert_eq!(bench.heard().last(), Some(&ToServer::GameClosed));
+}
+
+#[test]
+fn a_program_that_is_no_game_is_closed() {
+    let mut bench = Bench::in_lobby(0);
+    bench.connect_game();
+    bench.game_sends(b"GET / HTTP/1.1\r\n\r\n");
+    assert!(!bench.is_game_open);
+    assert!(matches!(bench.heard()[..], [ToServer::Open { .. }, ToServer::GameClosed]));
+}

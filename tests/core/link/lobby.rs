@@ -1,0 +1,106 @@
+//! Before a game: greeting, beacons and files.
+
+use gildehall::link::{Failure, News};
+use gildehall::wire::beacon::{Description, SavedGame};
+use gildehall::wire::link::{GameFile, Parting, ToLink, ToServer};
+
+use super::bench::*;
+
+fn saved(name: &str) -> ToLink<'static> {
+    ToLink::Offer(Some(Description {
+        saved: Some(SavedGame { name: name.to_owned(), identity: [0; 8] }),
+        ..lobby()
+    }))
+}
+
+#[test]
+fn the_beacon_sounds_twice_a_second_and_only_for_a_lobby() {
+    let mut bench = Bench::in_lobby(0);
+    bench.idle(3);
+    assert_eq!(bench.beacons, 7);
+    bench.send(&ToLink::Offer(None));
+    bench.idle(3);
+    assert_eq!(bench.beacons, 7);
+    assert!(matches!(bench.news[..], [News::Welcome { .. }, News::Lobby(_), News::NoLobby]));
+}
+
+#[test]
+fn a_save_is_announced_only_if_it_is_safe_and_the_player_has_it() {
+    let mut bench = Bench::in_lobby(0);
+    bench.disk.0.lock().unwrap().saves.push("..\\x".to_owned());
+    for name in ["..\\x", "AUTOSAVE"] {
+        bench.send(&saved(name));
+        bench.idle(1);
+    }
+    assert_eq!(bench.beacons, 1);
+    assert!(matches!(bench.news[2..], [News::SaveUnsafe(_), News::SaveMissing(_)]));
+    bench.disk.0.lock().unwrap().saves.push("AUTOSAVE".to_owned());
+    bench.idle(1);
+    assert_eq!(bench.beacons, 3);
+}
+
+#[test]
+fn a_change_in_the_game_folder_is_reported_once() {
+    let mut bench = Bench::in_lobby(0);
+    bench.disk.0.lock().unwrap().towns.push("Berlin".to_owned());
+    bench.idle(6);
+    assert!(matches!(&bench.heard()[..], [ToServer::Installed(found)] if found.towns == ["Berlin"]));
+}
+
+#[test]
+fn a_file_arrives_in_chunks_and_a_path_gets_nothing() {
+    let mut bench = Bench::in_lobby(0);
+    bench.send(&ToLink::Fetch(GameFile::Town("Berlin".to_owned())));
+    let chunk =
+        |message| if let ToServer::FileChunk { bytes, last } = message { (bytes, last) } else { panic!() };
+    let (chunks, lasts): (Vec<_>, Vec<_>) = bench.heard().into_iter().map(chunk).unzip();
+    assert_eq!(lasts, [false, false, false, true]);
+    assert!(chunks.concat().into_iter().eq((0..100_000).map(|index| (index % 251) as u8)));
+    bench.send(&ToLink::Fetch(GameFile::Town("../../private".to_owned())));
+    assert_eq!(bench.heard(), [ToServer::FileChunk { bytes: &[], last: true }]);
+}
+
+#[test]
+fn a_game_that_comes_early_waits_a_little_for_the_lobby() {
+    let mut bench = Bench::new();
+    bench.connect_game();
+    bench.wait(millis(4000));
+    assert!(!bench.is_game_open && bench.news.contains(&News::GameFoundNoLobby));
+
+    bench.connect_game();
+    bench.game_sends(&frames(0..1));
+    bench.wait(millis(3000));
+    bench.admit(0);
+    assert!(
+        matches!(bench.heard()[..], [ToServer::Open { .. }, ToServer::Frames { frames: sent, .. }] if sent == frames(0..1))
+    );
+    assert!(!bench.link.game_connected(bench.now));
+}
+
+#[test]
+fn a_refusal_or_another_key_ends_the_link() {
+    let mut bench = Bench::new();
+    bench.answer(SERVER_KEY);
+    bench.part(Parting::Refused);
+    bench.wait(millis(5000));
+    assert!(matches!(bench.failure, Some(Failure::Refused(_))) && bench.dials.is_empty());
+
+    let mut bench = Bench::new();
+    bench.answer(SERVER_KEY + 1);
+    assert!(matches!(bench.failure, Some(Failure::KeyChanged { .. })));
+    assert_eq!(bench.heard(), []);
+}
+
+#[test]
+fn a_newer_servers_message_is_skipped() {
+    let mut bench = Bench::in_lobby(0);
+    bench.send(&(100_u8, "something new"));
+    bench.send(&ToLink::Ping(5));
+    assert_eq!(bench.heard(), [ToServer::Pong(5)]);
+}
+
+#[test]
+fn the_servers_text_cannot_steer_the_console() {
+    let line = News::Notice(format!("a\x1B[2J\nb{}", "c".repeat(9000))).to_string();
+    assert!(line.starts_with("Server: a?[2J?b") && line.len() < 600);
+}
