@@ -6,6 +6,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use super::order::quote;
+use crate::session::Bans;
 use crate::session::auth::PlayerId;
 use crate::wire::text;
 
@@ -58,8 +59,11 @@ impl Ban {
 }
 
 impl BanList {
-    pub fn iter(&self) -> impl Iterator<Item = &Ban> {
-        self.0.iter()
+    pub fn for_hub(&self) -> Bans {
+        Bans {
+            players: self.0.iter().filter_map(|ban| ban.player.clone()).collect(),
+            networks: self.0.iter().filter_map(|ban| ban.network).collect(),
+        }
     }
 
     pub fn add(&mut self, ban: Ban) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use crate::commands;
 use crate::game::Stage;
 use crate::query::QueryCounts;
 use crate::session::{PlayerStatus, Presence, Status};
@@ -34,7 +35,7 @@ pub struct Readings {
     pub uptime: Duration,
     pub dispatch: Histogram,
     pub queries: QueryCounts,
-    pub journal_lag_bytes: u64,
+    pub journal_lag: Duration,
     pub rcon_refusals: u64,
 }
 
@@ -80,16 +81,22 @@ fn write_game(out: &mut Exposition, status: &Status) {
 }
 
 fn write_traffic(out: &mut Exposition, status: &Status, readings: &Readings) {
-    out.family("frames_total", "The players' frames, by type byte and outcome.");
-    for (frame_type, accepted, rejected) in status.frames.iter() {
+    out.family("frames_total", "The players' frames, by type and outcome.");
+    for (frame_type, accepted, rejected) in status.frames.iter().filter(|&(_, yes, no)| yes > 0 || no > 0) {
+        let name = commands::row(frame_type).map_or("", |row| row.name);
         for (outcome, count) in [("accepted", accepted), ("rejected", rejected)] {
-            if accepted > 0 || rejected > 0 {
-                out.sample(format_args!("{{type=\"{frame_type:?}\",outcome=\"{outcome}\"}}"), count);
-            }
+            out.sample(
+                format_args!("{{type=\"{frame_type:?}\",name=\"{name}\",outcome=\"{outcome}\"}}"),
+                count,
+            );
         }
     }
     out.histogram("dispatch_seconds", "Time from waking up to having sent the replies.", &readings.dispatch);
-    out.single("journal_lag_bytes", "Journal bytes not yet forced to disk.", readings.journal_lag_bytes);
+    out.single(
+        "journal_lag_seconds",
+        "The age of the oldest record not yet on disk.",
+        readings.journal_lag.as_secs_f64(),
+    );
     out.single("connections", "Open connections on the game port.", status.connections);
     out.single("reconnects_total", "Links that resumed a held seat.", status.reconnects);
     out.single("refused_connections_total", "Connections that were turned away.", status.refused_connections);

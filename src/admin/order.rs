@@ -41,6 +41,15 @@ pub enum Order<'a> {
     Stop,
 }
 
+impl Order<'_> {
+    pub fn only_reads(self) -> bool {
+        matches!(
+            self,
+            Self::Help | Self::Status | Self::Players | Self::Bans(_) | Self::Saves(_) | Self::Towns(_)
+        )
+    }
+}
+
 pub struct Command {
     pub usage: &'static str,
     pub help: &'static str,

@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 
 use super::rcon::BODY_BYTES_MAX;
-use crate::game::Stage;
+use crate::game::{SaveRecord, Stage};
 use crate::session::{PlayerStatus, Presence, Status};
+use crate::wire::text;
 
 /// Leaves room in one packet for the line that names the page.
 const PAGE_BYTES_MAX: usize = BODY_BYTES_MAX - 64;
@@ -62,6 +63,17 @@ pub fn players(status: &Status) -> String {
     };
     let heading = ["#", "name", "seat", "state", "ping", "money", "client", "address"].map(String::from);
     columns(&std::iter::once(heading).chain(status.players.iter().map(row)).collect::<Vec<_>>())
+}
+
+pub fn save(save: &SaveRecord) -> String {
+    let note = if save.is_complete { "" } else { " (a player was already gone)" };
+    text::printable(&format!(
+        "{}  {}, {}: {}{note}",
+        save.name,
+        save.town,
+        save.time,
+        save.players.join(", ")
+    ))
 }
 
 fn columns<const N: usize>(rows: &[[String; N]]) -> String {

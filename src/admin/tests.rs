@@ -180,7 +180,7 @@ fn the_public_views_hold_no_address_and_the_metrics_no_name() {
     [7, 20, 9_000_000].map(Duration::from_micros).into_iter().for_each(|time| readings.dispatch.record(time));
     let text = metrics::render(&status, &readings);
     for line in [
-        "gildehall_frames_total{type=\"0x11\",outcome=\"rejected\"} 1",
+        "gildehall_frames_total{type=\"0x11\",name=\"Trade goods\",outcome=\"rejected\"} 1",
         "gildehall_queued_frames{seat=\"0\"} 3",
         "gildehall_dispatch_seconds_bucket{le=\"0.00001\"} 1",
         "gildehall_dispatch_seconds_bucket{le=\"0.25\"} 2",

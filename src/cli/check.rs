@@ -4,7 +4,6 @@ use super::Failure;
 use super::exit::print;
 use super::options::Options;
 use crate::config::{Report, Row, Settings};
-use crate::vfs::{Vfs, paths};
 use crate::wire::text;
 
 pub(super) fn run(options: &Options) -> Result<(), Failure> {
@@ -16,11 +15,16 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     check_files(&settings)
 }
 
+/// Reads them as a starting server does.
+#[cfg(unix)]
 fn check_files(settings: &Settings) -> Result<(), Failure> {
-    let Some(game_path) = &settings.game_path else { return Ok(()) };
-    let mut files = Vfs::new();
-    files.mount(game_path)?;
-    files.read(paths::BUILDING_TYPES)?;
-    files.read(paths::OBJECT_TYPES)?;
+    crate::daemon::game_files::GameFiles::open(settings)?.chosen_town(settings)?;
+    crate::daemon::setup::authenticator(settings)?;
+    Ok(())
+}
+
+/// The files are for a server, which is on another machine.
+#[cfg(not(unix))]
+fn check_files(_: &Settings) -> Result<(), Failure> {
     Ok(())
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use mio::{Events, Poll, Token, Waker};
 
 use super::beacon::Beacon;
+use super::desk::Desk;
 use super::game_files::GameFiles;
 use super::game_port::{self, GamePort};
 use super::query_port::QueryPort;
@@ -41,9 +42,13 @@ pub(super) struct Daemon {
     pub(super) saves: SavesIndex,
     pub(super) journal: Journal,
     pub(super) systemd: Systemd,
-    authenticator: Box<dyn Authenticator>,
-    fingerprint: Fingerprint,
-    poll: Poll,
+    pub(super) desk: Desk,
+    pub(super) files: GameFiles,
+    pub(super) authenticator: Box<dyn Authenticator>,
+    /// A reload replaces the built-in authenticator, and leaves the library user's alone.
+    pub(super) has_builtin_authenticator: bool,
+    pub(super) fingerprint: Fingerprint,
+    pub(super) poll: Poll,
     game_port: GamePort,
     beacon: Option<Beacon>,
     orders: Receiver<Order>,
@@ -61,6 +66,7 @@ impl Daemon {
         settings.validate()?;
         let files = GameFiles::open(&settings)?;
         let town = files.chosen_town(&settings)?;
+        let has_builtin_authenticator = authenticator.is_none();
         let authenticator = authenticator.map_or_else(|| setup::authenticator(&settings), Ok)?;
 
         let poll = Poll::new()?;
@@ -76,6 +82,7 @@ impl Daemon {
         let state = StateFolder::lock(&settings.state_dir)?;
         let key = state.key()?;
         let fingerprint = key.public().fingerprint();
+        let desk = Desk::open(&settings, &state, poll.registry())?;
         let saves = SavesIndex::open(&state)?;
         let durability = if settings.journal_sync == JournalSync::Always {
             Durability::OnDisk
@@ -95,6 +102,7 @@ impl Daemon {
             plan,
             seed,
         );
+        hub.set_bans(desk.bans.list().for_hub());
         journal.recover_into(&mut hub)?;
 
         let systemd = Systemd::from_environment(Instant::now());
@@ -109,7 +117,10 @@ impl Daemon {
             saves,
             journal,
             systemd,
+            desk,
+            files,
             authenticator,
+            has_builtin_authenticator,
             fingerprint,
             poll,
             game_port,
@@ -130,6 +141,9 @@ impl Daemon {
         log::info!("gildehall {} listens for players on {} (TCP)", env!("CARGO_PKG_VERSION"), self.game_addr);
         for address in self.query_port.local_addrs() {
             log::info!("answering Steam queries on {address} (UDP)");
+        }
+        if let Some(address) = self.desk.status_addr() {
+            log::info!("the status page is at http://{address}");
         }
         match (self.hub.game().catalog_origin(), &self.settings.game_path) {
             (CatalogOrigin::GamePath, Some(path)) => log::info!("using the catalog of {}", path.display()),
@@ -187,7 +201,7 @@ impl Daemon {
             match event.token() {
                 Token(game_port::FIRST_TOKEN..) => self.game_port.ready(event, now),
                 token if QUERY_TOKENS.contains(&token.0) => self.query_port.ready(token),
-                _ => {}
+                token => self.desk.ready(token, now),
             }
         }
         Ok(now)
@@ -197,12 +211,17 @@ impl Daemon {
         while let Ok(order) = self.orders.try_recv() {
             order(self, now);
         }
+        self.serve_desk(now);
+        let sequenced = self.hub.game().log().end();
         self.game_port.receive(&mut self.hub, self.poll.registry(), now);
         self.hub.advance(now);
         self.handle_hub_events(now);
         self.journal.commit(&mut self.hub, now);
         self.game_port.transmit(&mut self.hub, now);
         self.handle_hub_events(now);
+        if self.hub.game().log().end() != sequenced {
+            self.desk.note_dispatch(now);
+        }
 
         // The game has had its turn first, so a flood of queries delays it by one batch at most.
         let (hub, version) = (&self.hub, self.hub.status_version());
@@ -220,6 +239,7 @@ impl Daemon {
             self.hub.deadline(now),
             self.journal.deadline(),
             self.systemd.deadline(),
+            self.desk.deadline(now),
             self.beacon.as_ref().and_then(Beacon::deadline),
         ];
         deadlines.into_iter().flatten().min()
@@ -241,9 +261,7 @@ impl Daemon {
                     );
                 }
                 HubEvent::Player(event) => drop(self.player_events.try_send(event)),
-                HubEvent::HostCommand { player, .. } => {
-                    self.hub.tell(player, "This server has no such command.", now)
-                }
+                HubEvent::HostCommand { player, line } => self.obey_host(player, &line, now),
                 HubEvent::Saved(save) => {
                     self.saves.add(save);
                     self.hub.set_plan(setup::plan(&self.settings, self.town.as_ref(), &self.saves));

@@ -63,6 +63,8 @@ impl Remote {
 pub struct Server {
     game_addr: SocketAddr,
     query_addrs: Vec<SocketAddr>,
+    rcon_addr: Option<SocketAddr>,
+    status_addr: Option<SocketAddr>,
     invite: String,
     remote: Remote,
     events: Mutex<Receiver<PlayerEvent>>,
@@ -89,6 +91,8 @@ impl Server {
         Ok(Self {
             game_addr: daemon.game_addr,
             query_addrs: daemon.query_port.local_addrs(),
+            rcon_addr: daemon.desk.rcon_addr(),
+            status_addr: daemon.desk.status_addr(),
             invite: daemon.invite(),
             remote: daemon.remote.clone(),
             events: Mutex::new(events),
@@ -106,6 +110,16 @@ impl Server {
     /// The UDP address for Steam queries, unless they are switched off. IPv6 has the same port.
     pub fn query_addr(&self) -> Option<SocketAddr> {
         self.query_addrs.first().copied()
+    }
+
+    /// The TCP address of the remote console, if it had a password at the start.
+    pub fn rcon_addr(&self) -> Option<SocketAddr> {
+        self.rcon_addr
+    }
+
+    /// The TCP address of the status page and the metrics, if they have a port.
+    pub fn status_addr(&self) -> Option<SocketAddr> {
+        self.status_addr
     }
 
     /// `HOST[:PORT]#FINGERPRINT`, which players give to `gildehall link`.

@@ -19,8 +19,10 @@ impl Signals {
     pub fn steer(mut self, server: Remote) {
         thread::spawn(move || {
             for signal in self.0.forever() {
-                if matches!(signal, SIGTERM | SIGINT) {
-                    server.stop();
+                match signal {
+                    SIGTERM | SIGINT => server.stop(),
+                    SIGHUP => server.send(|daemon, now| drop(daemon.reload(now))),
+                    _ => {}
                 }
             }
         });

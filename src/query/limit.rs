@@ -1,11 +1,13 @@
 //! Rate limits for each source and in total, in a table of fixed size (a2s.md, section 9).
 
 use std::hash::{Hash, Hasher};
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 use siphasher::sip::SipHasher13;
+
+use crate::session::source_of;
 
 /// Sources that hash to one slot share its allowance.
 const SLOTS: usize = 2048;
@@ -40,31 +42,13 @@ impl Bucket {
         Self(now)
     }
 
-    pub fn is_full(self, now: Instant) -> bool {
-        self.0 <= now
-    }
-
-    pub fn has_token(self, rate: Rate, now: Instant) -> bool {
-        self.0 <= now + rate.credit
-    }
-
     /// Takes a token if there is one.
     pub fn take(&mut self, rate: Rate, now: Instant) -> bool {
-        let has_token = self.has_token(rate, now);
+        let has_token = self.0 <= now + rate.credit;
         if has_token {
             self.0 = self.0.max(now) + rate.interval;
         }
         has_token
-    }
-}
-
-/// What one customer of a provider controls: an IPv4 address or an IPv6 /64.
-pub fn source_of(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) if !address.is_loopback() => {
-            Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into()
-        }
-        address => address,
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use challenge::Challenges;
 use limit::Limiter;
-pub use limit::{Bucket, Rate, source_of};
+pub use limit::{Bucket, Rate};
 pub use replies::REPLY_BYTES_MAX;
 use replies::Replies;
 pub use request::{Question, REQUEST_BYTES_MAX};

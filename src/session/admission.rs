@@ -113,7 +113,7 @@ impl Hub {
 
     fn seat_plain(&mut self, connection: Connection, first: Frame, now: Instant) {
         let Some(address) = self.connections.get(connection).map(|peer| peer.address) else { return };
-        let seated = if self.bans.addresses.contains(&address) {
+        let seated = if self.bans.bar(None, address) {
             Err("it is banned")
         } else if !self.policy.admits_plain(address) {
             Err("this server needs a password or ticket, which only gildehall link can show")

@@ -204,7 +204,7 @@ impl Hub {
             return;
         }
         match verdict {
-            Ok(player) if self.bans.players.contains(&player) || self.bans.addresses.contains(&address) => {
+            Ok(player) if self.bans.bar(Some(&player), address) => {
                 self.turn_away(connection, Parting::Refused, "you are banned from this server", now);
             }
             Ok(player) => {
@@ -246,7 +246,7 @@ impl Hub {
         if link.fetch.is_some() {
             return Err("the game's files had not arrived yet; join again");
         }
-        if self.bans.players.contains(&player) || self.bans.addresses.contains(&address) {
+        if self.bans.bar(Some(&player), address) {
             return Err("you are banned from this server");
         }
         if self.roster.holders.taken().any(|(_, holder)| holder.player == player && holder.key != key) {

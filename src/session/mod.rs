@@ -31,7 +31,7 @@ pub use connection::Connection;
 pub use policy::{Bans, Policy};
 pub use record::{Mark, RecordKind, Recovery};
 pub use status::{PlayerStatus, Presence, Status};
-pub use throttle::LogLimit;
+pub use throttle::{Failures, LogLimit, source_of};
 pub use transmit::Transport;
 
 use crate::game::{Game, GameEvent, Library, Plan, SaveRecord, Stage, Tracked};

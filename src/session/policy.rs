@@ -51,5 +51,12 @@ impl Policy {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bans {
     pub players: BTreeSet<PlayerId>,
-    pub addresses: BTreeSet<IpAddr>,
+    pub networks: Vec<IpNet>,
+}
+
+impl Bans {
+    pub fn bar(&self, player: Option<&PlayerId>, address: IpAddr) -> bool {
+        player.is_some_and(|player| self.players.contains(player))
+            || self.networks.iter().any(|network| network.contains(&address))
+    }
 }

@@ -12,7 +12,7 @@ const LOG_LINES_MAX: u32 = 30;
 const LOG_WINDOW: Duration = Duration::from_secs(30);
 
 /// What counts as one sender: an IPv4 address, or the /64 that one IPv6 subscriber gets.
-pub(super) fn source_of(address: IpAddr) -> IpAddr {
+pub fn source_of(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & !u128::from(u64::MAX)).into(),
@@ -27,10 +27,10 @@ struct Window {
 
 /// Recent failed attempts to get in, by source.
 #[derive(Debug, Default)]
-pub(super) struct Failures(BTreeMap<IpAddr, Window>);
+pub struct Failures(BTreeMap<IpAddr, Window>);
 
 impl Failures {
-    pub(super) fn note(&mut self, address: IpAddr, now: Instant) {
+    pub fn note(&mut self, address: IpAddr, now: Instant) {
         self.0.retain(|_, window| now < window.ends);
         if self.0.len() >= FAILING_SOURCES_MAX
             && let Some((&mildest, _)) = self.0.iter().min_by_key(|(_, window)| window.count)
@@ -41,7 +41,7 @@ impl Failures {
             1;
     }
 
-    pub(super) fn blocks(&self, address: IpAddr, now: Instant) -> bool {
+    pub fn blocks(&self, address: IpAddr, now: Instant) -> bool {
         self.0
             .get(&source_of(address))
             .is_some_and(|window| now < window.ends && window.count >= FAILURES_MAX)

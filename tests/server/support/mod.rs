@@ -1,5 +1,6 @@
 //! Servers on free loopback ports with temporary folders, and a hand-driven client.
 
+mod admin;
 mod client;
 mod program;
 
@@ -7,6 +8,7 @@ use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use admin::{Console, http_get};
 pub use client::Client;
 use gildehall::{Server, Settings};
 pub use program::{Program, gildehall};

@@ -1,0 +1,87 @@
+//! `check`, the exit codes, and the files that are packaged beside the program.
+
+use std::fs;
+use std::net::{Ipv4Addr, TcpListener, UdpSocket};
+
+use gildehall::admin::order::COMMANDS;
+
+use crate::support::{self, Program, gildehall};
+
+#[test]
+fn check_prints_each_setting_with_its_source() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("game.ini"), "[server]\r\nname=file\r\nPlayers=3\r\nPassword=hunter2\r\n")
+        .unwrap();
+    let mut check = gildehall();
+    check.args(["check", "--lan", "--game-path"]).arg(support::fixtures());
+    let output = check.env("GILDEHALL_SERVER_PLAYERS", "4").current_dir(folder.path()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let printed = String::from_utf8(output.stdout).unwrap();
+    for line in [
+        "Config.Port = 7531  (default)",
+        "Server.Name = file  (game.ini:2)",
+        "Server.Players = 4  ($GILDEHALL_SERVER_PLAYERS)",
+        "Server.Password = <secret>  (game.ini:4)",
+        "Lan.Beacon = 255.255.255.255:12345  (command line)",
+    ] {
+        assert!(printed.lines().any(|found| found == line), "{line}");
+    }
+}
+
+#[test]
+fn each_failure_to_start_has_its_code_and_one_line() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("file"), "neither keys nor a folder").unwrap();
+    let (tcp, udp) = (
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(),
+        UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(),
+    );
+    let (tcp_port, udp_port) = (tcp.local_addr().unwrap().port(), udp.local_addr().unwrap().port());
+    let tickets = "--set Tickets.JwksFile=file --set Tickets.Issuer=i --set Tickets.Audience=a";
+    for (arguments, code, words) in [
+        ("--players 9", 3, "from 1 to 8"),
+        ("--set Server.Nam=x", 3, "did you mean Server.Name?"),
+        ("--config absent.ini", 3, "absent.ini cannot be read"),
+        (tickets, 3, "Tickets.JwksFile"),
+        (&format!("--query-port {udp_port}"), 4, "--query-port"),
+        (&format!("--set Status.Port={tcp_port}"), 4, "Status.Port"),
+        (&format!("--set Rcon.Password=x --set Rcon.Port={tcp_port}"), 4, "Rcon.Port"),
+        ("--set Server.StateDir=file/state", 5, "--state-dir"),
+        ("--game-path .", 6, "A_Geb.dat"),
+        ("--game-path file", 6, "neither a folder nor a zip"),
+    ] {
+        let arguments: Vec<&str> = arguments.split(' ').collect();
+        let mut server =
+            Program::spawn(Program::command("state".as_ref(), &arguments).current_dir(folder.path()));
+        assert_eq!(server.exit_status().code(), Some(code));
+        assert!(server.log().lines().count() == 1 && server.log().contains(words));
+        if matches!(code, 3 | 6) {
+            let check = gildehall().arg("check").args(arguments).current_dir(folder.path()).output().unwrap();
+            assert_eq!((check.status.code(), check.stderr), (Some(code), (server.log() + "\n").into()));
+        }
+    }
+}
+
+#[test]
+fn the_packaged_man_page_is_the_programs_own() {
+    let page = gildehall().arg("manual").output().unwrap().stdout;
+    let is_current = page == include_bytes!("../../packaging/gildehall.6");
+    assert!(is_current, "run: cargo run -- manual > packaging/gildehall.6");
+}
+
+#[test]
+fn the_guide_has_every_command_and_marks_those_of_the_host() {
+    let guide = include_str!("../../docs/operating.md").replace("\\|", "|");
+    for command in COMMANDS {
+        let row = guide.lines().find(|line| line.starts_with(&format!("| `{}` |", command.usage)));
+        assert_eq!(row.map(|row| row.ends_with("| yes |")), Some(command.is_for_host), "{}", command.usage);
+    }
+}
+
+#[test]
+fn the_template_unit_differs_only_in_its_instances_name() {
+    let template = include_str!("../../systemd/gildehall@.service");
+    let plain =
+        template.replace(" (%i)", "").replace("%i.ini", "game.ini").replace("-%i", "").replace("%i/", "");
+    assert_eq!(plain, include_str!("../../systemd/gildehall.service"));
+}

@@ -1,0 +1,131 @@
+//! The remote console and the host's chat commands.
+
+use std::io::Write;
+use std::net::TcpStream;
+
+use gildehall::wire::lobby::{self, LobbyCommand};
+use gildehall::wire::{FrameType, hello, text};
+use gildehall::{Secret, Server, Settings};
+use tempfile::TempDir;
+
+use crate::support::{self, Client, Console, eventually};
+
+fn with_console(settings: &mut Settings) {
+    settings.rcon_password = Some(Secret("pw".into()));
+}
+
+fn log_in(server: &Server) -> Console {
+    Console::log_in(server.rcon_addr().unwrap(), "pw").unwrap()
+}
+
+fn start() -> (TempDir, Server, Console) {
+    let (state, server) = support::start(with_console);
+    let console = log_in(&server);
+    (state, server, console)
+}
+
+/// Waits for a line of the lobby's chat that holds `words`.
+fn hear(client: &mut Client, words: &str) {
+    client.until(|frame| {
+        frame.frame_type() == FrameType::LOBBY && text::decode(&frame.get(lobby::CHAT_TEXT)).contains(words)
+    });
+}
+
+fn type_into_chat(client: &mut Client, line: &str) {
+    client.send(LobbyCommand::CHAT.to_frame().with(lobby::CHAT_TEXT, text::encode(line)));
+}
+
+#[test]
+fn the_console_is_off_without_a_password() {
+    assert_eq!(support::start(|_| {}).1.rcon_addr(), None);
+}
+
+#[test]
+fn guessing_locks_an_address_out_but_ends_no_session() {
+    let (_state, server, mut console) = start();
+    let address = server.rcon_addr().unwrap();
+    assert!((0..10).all(|guess| Console::log_in(address, &guess.to_string()).is_none()));
+    assert!(Console::log_in(address, "pw").is_none());
+    assert!(console.run("status").contains("waiting for 2 more players"));
+}
+
+#[test]
+fn requests_are_answered_in_order_however_they_are_cut() {
+    let (_state, _server, mut console) = start();
+    for byte in Console::packet(1, 2, "players") {
+        console.0.write_all(&[byte]).unwrap();
+    }
+    assert_eq!(console.receive(), Some((1, "no players".into())));
+    let requests: Vec<u8> = (0..1000).flat_map(|id| Console::packet(id, 2, "")).collect();
+    console.0.write_all(&requests).unwrap();
+    console.0.shutdown(std::net::Shutdown::Write).unwrap();
+    assert!(std::iter::from_fn(|| console.receive()).eq((0..1000).map(|id| (id, String::new()))));
+}
+
+#[test]
+fn silent_connections_crowd_out_neither_a_session_nor_a_newcomer() {
+    let (_state, server, mut console) = start();
+    let _silent: Vec<_> =
+        (0..100).map(|_| TcpStream::connect(server.rcon_addr().unwrap()).unwrap()).collect();
+    assert_eq!(log_in(&server).run("bans"), "no bans");
+    assert_eq!(console.run("bans"), "no bans");
+}
+
+#[test]
+fn the_operator_arranges_a_lobby() {
+    let (_state, server, mut console) = start();
+    let mut ann = Client::join(server.game_addr(), "Ann");
+    assert_eq!(console.run("seats 3"), "the game is for 3 players");
+    assert_eq!([console.run("towns"), console.run("town DEMO")], ["DEMO", "the town is DEMO"]);
+    console.run("session start");
+    let status = server.status().unwrap();
+    assert_eq!((status.seats, status.town.as_str(), status.in_session), (3, "DEMO", true));
+    assert_eq!(console.run("pause"), "error: that is only possible while a game is being played");
+    assert!(console.run("resume latest").contains("there is no save"));
+
+    console.run("say Grüß Gott");
+    hear(&mut ann, "Grüß Gott");
+    assert_eq!(console.run("kick ann"), "kicked Ann");
+    while ann.receive().is_some() {}
+    assert_eq!(console.run("players"), "no players");
+}
+
+#[test]
+fn only_the_host_has_commands_and_only_the_harmless_ones() {
+    let (_state, server) = support::start(|_| {});
+    let (mut host, mut guest) =
+        (Client::join(server.game_addr(), "Ann"), Client::join(server.game_addr(), "Bob"));
+    type_into_chat(&mut guest, "/seats 7");
+    guest.ask(LobbyCommand::LIST.to_frame());
+    type_into_chat(&mut host, "/stop");
+    hear(&mut host, "unknown command");
+    type_into_chat(&mut host, "/town Atlantis");
+    hear(&mut host, "there is no town");
+    assert_eq!(server.status().unwrap().seats, 2);
+
+    type_into_chat(&mut host, "/seats 4");
+    hear(&mut host, "the game is for 4 players");
+    type_into_chat(&mut host, "/kick Bob");
+    while guest.receive().is_some() {}
+    eventually("Bob to be gone", || server.status().filter(|status| status.players.len() == 1));
+}
+
+#[test]
+fn a_ban_removes_keeps_out_and_outlasts_a_restart() {
+    let (state, server, mut console) = start();
+    let mut ann = Client::join(server.game_addr(), "Ann");
+    assert!(console.run("ban Ann").contains("use kick, or ban 127.0.0.1"));
+    assert_eq!(console.run("ban 127.0.0.0/8"), "banned at 127.0.0.0/8");
+    while ann.receive().is_some() {}
+    assert_eq!(console.run("stop"), "stopping");
+    server.wait().unwrap();
+
+    let mut settings = support::settings(state.path());
+    with_console(&mut settings);
+    let server = Server::start(settings).unwrap();
+    let mut stranger = Client::connect(server.game_addr());
+    stranger.send(hello::from_bot());
+    assert!(std::iter::from_fn(|| stranger.receive()).all(|frame| frame.frame_type() != FrameType::HELLO));
+    assert_eq!(log_in(&server).run("unban 1"), "lifted at 127.0.0.0/8");
+    Client::join(server.game_addr(), "Ann");
+}
