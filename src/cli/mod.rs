@@ -1,11 +1,15 @@
 //! The command line.
 
+mod bot;
 mod check;
 mod exit;
+mod game_path;
+mod inspect;
 mod link;
 mod manual;
 mod options;
 mod serve;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -40,6 +44,12 @@ enum Command {
     Check(options::Options),
     /// Join a server from a player's PC, and stay in the game through lost connections
     Link(link::Arguments),
+    /// Play a game with scripted players, and check that their worlds agree
+    Bot(bot::Arguments),
+    /// Show what is in a town or a network save
+    Inspect(inspect::Arguments),
+    /// Check this server's rules against a recording of the original server
+    Verify(verify::Arguments),
     /// Print the man page or a shell's completions
     Manual(manual::Arguments),
 }
@@ -54,6 +64,9 @@ pub fn main() -> ExitCode {
         Command::Serve(options) => serve::run(&options),
         Command::Check(options) => check::run(&options),
         Command::Link(arguments) => link::run(&arguments),
+        Command::Bot(arguments) => bot::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
         Command::Manual(arguments) => manual::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

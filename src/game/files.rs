@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use super::state::Phase;
 use super::{CatalogOrigin, Game, GameEvent, Plan, Town};
+use crate::vfs::paths::UPLOADED_TOWN;
 use crate::wire::link::Installation;
 use crate::wire::{Seat, SeatSet};
 use crate::world::Catalog;
-
-/// What a game that joined from the list uploads, whatever the list said (client.md, section 1).
-const UPLOADED_TOWN: &str = "AUGSBURG";
 
 /// What a player's link brings to the table. A plain connection brings nothing.
 #[derive(Clone, Debug, Default)]

@@ -84,7 +84,7 @@ impl Game {
         }
     }
 
-    fn begin_allocation(&mut self, Loaded { header, world }: Loaded, state: &[u8]) {
+    fn begin_allocation(&mut self, Loaded { header, world, .. }: Loaded, state: &[u8]) {
         if self.progress.phase == Phase::Countdown {
             // A host that uploads unasked must not leave the others without their start order.
             self.send_start_order(self.progress.present);

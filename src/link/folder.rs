@@ -10,8 +10,6 @@ use crate::wire::link::{CatalogSums, GameFile, Installation, LISTED_FILES_MAX};
 use crate::world::Catalog;
 
 const SETTINGS_FILE: &str = "game.ini";
-/// The half of a network save that each player loads for themselves (client.md, section 8).
-const PLAYER_SAVE_EXTENSION: &str = "SAV";
 
 #[derive(Debug)]
 pub struct GameFolder {
@@ -66,7 +64,10 @@ impl GameFolder {
 
     pub(super) fn has_save(&self, name: &str) -> bool {
         let name = name.to_lowercase();
-        self.files.list(paths::SAVES, PLAYER_SAVE_EXTENSION).iter().any(|save| save.to_lowercase() == name)
+        self.files
+            .list(paths::SAVES, paths::PLAYER_SAVE_EXTENSION)
+            .iter()
+            .any(|save| save.to_lowercase() == name)
     }
 }
 

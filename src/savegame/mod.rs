@@ -14,12 +14,14 @@ pub use header::{FLAG_SAVED_GAME, FLAG_SHORT_FORM, Header, VERSION_MAX, VERSION_
 pub use read::load;
 pub use write::write;
 
-use crate::world::World;
+use crate::world::{Id, World};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loaded {
     pub header: Header,
     pub world: World,
+    /// The person of the player who saved, whom the world no longer counts as a human.
+    pub saved_by: Option<Id>,
 }
 
 /// Why a stream does not load, and where. The offset counts the bytes of the plain stream.

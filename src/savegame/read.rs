@@ -29,7 +29,7 @@ pub fn load(blob: &[u8], catalog: Arc<Catalog>, offices: &Offices) -> Result<Loa
     read_buildings(reader, &catalog, &mut state)?;
     skip_sites(reader)?;
     read_families(reader, &mut state)?;
-    let addresses = read_persons(reader, &mut state, town_person)?;
+    let (addresses, saved_by) = read_persons(reader, &mut state, town_person)?;
     read_markets(reader, &mut state)?;
     read_towns(reader, &mut state)?;
     read_offices(reader, &mut state)?;
@@ -41,7 +41,7 @@ pub fn load(blob: &[u8], catalog: Arc<Catalog>, offices: &Offices) -> Result<Loa
     }
     world.link_by_parent_ids();
     world.reset_forest_products();
-    Ok(Loaded { header, world })
+    Ok(Loaded { header, world, saved_by })
 }
 
 /// Returns the id of the town person.
@@ -115,7 +115,7 @@ fn read_persons(
     reader: &mut Reader<'_>,
     state: &mut State,
     town_person: Id,
-) -> Result<Vec<Addresses>, LoadError> {
+) -> Result<(Vec<Addresses>, Option<Id>), LoadError> {
     reader.section = Section::Persons;
     let no_town_person = reader.fail(0, Fault::NoTownPerson(town_person.0));
     // The slot of the player who saved.
@@ -123,6 +123,7 @@ fn read_persons(
     let count = reader.within::<i32>("the number of persons", 0..=PersonSlot::COUNT)?;
     reader.spans(layout::OFFICIALS, &mut [])?;
     let mut addresses = Vec::with_capacity(count);
+    let mut saved_by = None;
     for _ in 0..count {
         let slot = PersonSlot::new(reader.within::<u16>("a person's slot", 0..=PersonSlot::COUNT - 1)?);
         let mut record = Person::default();
@@ -135,6 +136,7 @@ fn read_persons(
         // The game's server takes the player who saved for a computer's family head, and so must we.
         if person::KIND.read(image) == Kind::LOCAL_HUMAN {
             person::KIND.write(image, Kind::COMPUTER_HEAD);
+            saved_by = Some(person::ID.read(image));
         }
         if let Some(person) = slot {
             state.persons[person] = record;
@@ -144,7 +146,7 @@ fn read_persons(
     let is_town = |record: &Person| record.is_used() && person::ID.read(&record.image) == town_person;
     let (slot, _) = state.persons.iter().find(|(_, record)| is_town(record)).ok_or(no_town_person)?;
     state.town_person = Some(slot);
-    Ok(addresses)
+    Ok((addresses, saved_by))
 }
 
 fn read_markets(reader: &mut Reader<'_>, state: &mut State) -> Result<(), LoadError> {

@@ -8,6 +8,10 @@ pub const TOWNS: &str = "gamedata/cities";
 pub const TOWN_EXTENSION: &str = "NET";
 pub const SAVES: &str = "gamedata/network";
 pub const SAVE_EXTENSION: &str = "SRV";
+/// The half of a network save that each player loads for themselves (client.md, section 8).
+pub const PLAYER_SAVE_EXTENSION: &str = "SAV";
+/// What a game that joined from the list uploads, whatever the list said (client.md, section 1).
+pub const UPLOADED_TOWN: &str = "AUGSBURG";
 
 /// The network version of a town.
 pub fn town(name: &str) -> String {

@@ -34,7 +34,7 @@ fn run(world: &mut World, frame: &mut Frame) -> Result<(), Rejection> {
 #[test]
 fn each_town_holds_what_its_readme_lists() {
     for name in TOWNS {
-        let Loaded { header, world } = load(name);
+        let Loaded { header, world, .. } = load(name);
         let mut persons = vec![
             (1, "Town", 100_000),
             (10, "Orla", 500),

@@ -1,10 +1,14 @@
 //! The server and the binary over real sockets.
 #![cfg(unix)]
 
+mod bots;
 mod command_line;
 mod console;
 mod daemon;
+mod inspect;
 mod queries;
 mod service;
 mod status_page;
 mod support;
+mod transcripts;
+mod verify;

@@ -4,12 +4,13 @@ mod admin;
 mod client;
 mod program;
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use admin::{Console, http_get};
 pub use client::Client;
+use gildehall::bot::{Bot, Setup};
 use gildehall::{Server, Settings};
 pub use program::{Program, gildehall};
 use tempfile::TempDir;
@@ -36,6 +37,20 @@ pub fn start(adjust: impl FnOnce(&mut Settings)) -> (TempDir, Server) {
     adjust(&mut settings);
     let server = Server::start(settings).unwrap();
     (state, server)
+}
+
+/// Runs the binary to its end, and returns the exit code, the output and the errors.
+pub fn run(arguments: &[&str]) -> (i32, String, String) {
+    let output = gildehall().args(arguments).output().unwrap();
+    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, errors)
+}
+
+/// One scripted player for each address, in the demo town.
+pub fn bots(addresses: &[SocketAddr], days: u32) -> Vec<Bot> {
+    let setup = Setup::demo(0, days);
+    let bot = |(seed, &address)| Bot { address, setup: Setup { seed, ..setup.clone() }, save_dir: None };
+    (1..).zip(addresses).map(bot).collect()
 }
 
 /// Asks until there is an answer.

@@ -1,0 +1,208 @@
+//! Plays scripted players over TCP, all on the calling thread.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use mio::net::TcpStream;
+use mio::{Events, Interest, Poll, Token};
+
+use super::failure::{Failure, POLL_FRAMES_MAX};
+use super::player::{Player, Setup};
+use super::report::{Disagreement, Report, compare};
+use super::saves::SaveError;
+use crate::wire::{BadLength, Frame, FrameReader};
+
+/// The game's two time-outs (client.md, section 7).
+const CONNECT_TIME_MAX: Duration = Duration::from_secs(8);
+const HELLO_TIME_MAX: Duration = Duration::from_secs(5);
+/// A server that is just closing its last game turns newcomers away for about a second.
+const TURNED_AWAY_TIME_MAX: Duration = Duration::from_secs(3);
+const REDIAL_PAUSE: Duration = Duration::from_millis(250);
+const READ_BYTES: usize = 16 << 10;
+
+/// One player and where it plays.
+#[derive(Clone)]
+pub struct Bot {
+    pub address: SocketAddr,
+    pub setup: Setup,
+    /// Where its network saves are written.
+    pub save_dir: Option<PathBuf>,
+}
+
+/// Why a run did not end with every player quitting in agreement.
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error("nothing listens on {0}; start the server first, or check the address and the port")]
+    NothingListens(SocketAddr),
+    #[error("cannot connect to {0}: {1}")]
+    Connect(SocketAddr, io::Error),
+    #[error("{0} did not answer the hello within {HELLO_TIME_MAX:?}; is it the game port of a server?")]
+    NoHello(SocketAddr),
+    #[error(
+        "{0} closed the connection at once: its lobby is full, its game is running, or it admits only links"
+    )]
+    TurnedAway(SocketAddr),
+    #[error("{player}: {failure}")]
+    Check { player: String, failure: Failure },
+    #[error("{player}: {error}")]
+    Framing { player: String, error: BadLength },
+    #[error("nothing has arrived for {patience:?}: {waits}")]
+    Stuck { patience: Duration, waits: String },
+    #[error(transparent)]
+    Differ(#[from] Box<Disagreement>),
+    #[error(transparent)]
+    Save(#[from] SaveError),
+    #[error("cannot wait for the sockets: {0}")]
+    Poll(#[from] io::Error),
+}
+
+/// Plays until every bot has quit, and compares their worlds. They connect in order, so the first is the host
+/// of an empty lobby. The run fails when no bot has received a frame for as long as `patience`.
+pub fn run(bots: Vec<Bot>, patience: Duration) -> Result<Vec<Report>, RunError> {
+    run_watched(bots, patience, |_| {})
+}
+
+/// [`run`], with a look at each player after each of its polls.
+pub fn run_watched(
+    bots: Vec<Bot>,
+    patience: Duration,
+    mut watch: impl FnMut(&Player),
+) -> Result<Vec<Report>, RunError> {
+    let mut poll = Poll::new()?;
+    let mut connections = Vec::new();
+    for (number, bot) in bots.into_iter().enumerate() {
+        let mut connection = Connection::open(bot)?;
+        if let Some(socket) = &mut connection.socket {
+            poll.registry().register(socket, Token(number), Interest::READABLE | Interest::WRITABLE)?;
+        }
+        connections.push(connection);
+    }
+    let mut events = Events::with_capacity(connections.len().max(1));
+    let mut frames = Vec::new();
+    let mut last_arrival = Instant::now();
+    while connections.iter().any(|connection| connection.socket.is_some()) {
+        let Some(left) = patience.checked_sub(last_arrival.elapsed()) else {
+            let players = connections.iter().map(|connection| &connection.player).filter(|p| !p.has_quit());
+            let waits: Vec<_> =
+                players.map(|p| format!("{} waits for {}", p.name(), p.waiting_for())).collect();
+            return Err(RunError::Stuck { patience, waits: waits.join("; ") });
+        };
+        match poll.poll(&mut events, Some(left)) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            result => result?,
+        }
+        for event in &events {
+            let Some(connection) = connections.get_mut(event.token().0) else { continue };
+            frames.clear();
+            connection.serve(&mut frames)?;
+            watch(&connection.player);
+            if !frames.is_empty() {
+                last_arrival = Instant::now();
+            }
+        }
+    }
+    let reports: Vec<Report> = connections.iter().map(|connection| connection.player.report()).collect();
+    compare(&reports).map_err(Box::new)?;
+    Ok(reports)
+}
+
+struct Connection {
+    player: Player,
+    /// Gone once the player has quit.
+    socket: Option<TcpStream>,
+    reader: FrameReader,
+    unsent: Vec<u8>,
+    save_dir: Option<PathBuf>,
+}
+
+impl Connection {
+    fn open(Bot { address, mut setup, save_dir }: Bot) -> Result<Self, RunError> {
+        setup.keeps_saves = save_dir.is_some();
+        let mut player = Player::new(setup, Instant::now())
+            .map_err(|failure| RunError::Check { player: "a bot".to_owned(), failure })?;
+        let mut hello = Vec::new();
+        std::iter::from_fn(|| player.poll_transmit()).for_each(|frame| frame.encode(&mut hello));
+        let socket = Some(TcpStream::from_std(greet(address, &hello)?));
+        Ok(Self { player, socket, reader: FrameReader::default(), unsent: Vec::new(), save_dir })
+    }
+
+    /// One poll as the game makes it: read until the socket is empty, execute, send.
+    fn serve(&mut self, frames: &mut Vec<Frame>) -> Result<(), RunError> {
+        let Some(socket) = &mut self.socket else { return Ok(()) };
+        let is_open = read_frames(socket, &mut self.reader, frames)
+            .map_err(|error| RunError::Framing { player: self.player.name(), error })?;
+        let mut outcome = self.player.receive(frames, Instant::now());
+        std::iter::from_fn(|| self.player.poll_transmit()).for_each(|frame| frame.encode(&mut self.unsent));
+        if !(is_open && write_bytes(socket, &mut self.unsent)) {
+            outcome = outcome.and_then(|()| self.player.connection_closed());
+        }
+        if let (Some(files), Some(folder)) = (self.player.take_save(), &self.save_dir) {
+            files.write(folder)?;
+        }
+        if self.player.has_quit() {
+            self.socket = None;
+        }
+        outcome.map_err(|failure| RunError::Check { player: self.player.name(), failure })
+    }
+}
+
+/// Connects, and returns once the answer to `hello` waits in the socket.
+fn greet(address: SocketAddr, hello: &[u8]) -> Result<std::net::TcpStream, RunError> {
+    let started = Instant::now();
+    let failed = |error: io::Error| match error.kind() {
+        ErrorKind::ConnectionRefused => RunError::NothingListens(address),
+        _ => RunError::Connect(address, error),
+    };
+    loop {
+        let mut socket = std::net::TcpStream::connect_timeout(&address, CONNECT_TIME_MAX).map_err(failed)?;
+        socket.set_read_timeout(Some(HELLO_TIME_MAX)).map_err(failed)?;
+        match socket.write_all(hello).and_then(|()| socket.peek(&mut [0])) {
+            Ok(1..) => {
+                // The game leaves Nagle on. Here it would only add its delays to the round trips.
+                socket.set_nodelay(true).and_then(|()| socket.set_nonblocking(true)).map_err(failed)?;
+                return Ok(socket);
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                return Err(RunError::NoHello(address));
+            }
+            _ if started.elapsed() >= TURNED_AWAY_TIME_MAX => return Err(RunError::TurnedAway(address)),
+            _ => std::thread::sleep(REDIAL_PAUSE),
+        }
+    }
+}
+
+/// Reads until the socket is empty or the game's pool would have overflowed. False if it has closed.
+fn read_frames(
+    socket: &mut TcpStream,
+    reader: &mut FrameReader,
+    frames: &mut Vec<Frame>,
+) -> Result<bool, BadLength> {
+    let mut buffer = [0; READ_BYTES];
+    while frames.len() <= POLL_FRAMES_MAX {
+        let mut input = match socket.read(&mut buffer) {
+            Ok(length @ 1..) => buffer.get(..length).unwrap_or_default(),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            Ok(0) | Err(_) => return Ok(false),
+        };
+        while let Some(frame) = reader.read(&mut input)? {
+            frames.push(frame);
+        }
+    }
+    Ok(true)
+}
+
+/// Writes until the socket is full. False if it has closed.
+fn write_bytes(socket: &mut TcpStream, unsent: &mut Vec<u8>) -> bool {
+    while !unsent.is_empty() {
+        match socket.write(unsent) {
+            Ok(length @ 1..) => drop(unsent.drain(..length)),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => return false,
+        }
+    }
+    true
+}

@@ -1,0 +1,41 @@
+//! The game's files, for the commands that run without a server.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Exit, Failure};
+use crate::vfs::{Vfs, paths};
+use crate::world::Catalog;
+
+/// A town or save lies two folders below the game's own: `gamedata/cities/X.NET`.
+const FOLDERS_ABOVE_MAX: usize = 3;
+
+/// The game's folder or a zip of it, with its catalog.
+pub(super) struct GamePath {
+    pub(super) files: Vfs,
+    pub(super) catalog: Arc<Catalog>,
+}
+
+impl GamePath {
+    pub(super) fn open(path: &Path) -> Result<Self, Failure> {
+        let mut files = Vfs::new();
+        files.mount(path)?;
+        let catalog = Catalog::parse(&files.read(paths::BUILDING_TYPES)?, &files.read(paths::OBJECT_TYPES)?)
+            .map_err(|error| Exit::GameFiles.because(format_args!("{}: {error}", path.display())))?;
+        Ok(Self { files, catalog: Arc::new(catalog) })
+    }
+}
+
+/// The catalog of `game_path`, or else that of the game's folder in which `file` lies.
+pub(super) fn catalog_for(file: &Path, game_path: Option<&Path>) -> Result<Option<Arc<Catalog>>, Failure> {
+    if let Some(path) = game_path {
+        return Ok(Some(GamePath::open(path)?.catalog));
+    }
+    let file = std::path::absolute(file).unwrap_or_default();
+    let mut folders = file.ancestors().skip(1).take(FOLDERS_ABOVE_MAX);
+    Ok(folders.find_map(|folder| GamePath::open(folder).ok()).map(|game| game.catalog))
+}
+
+pub(super) fn unreadable(file: &Path, error: &std::io::Error) -> Failure {
+    Exit::Failed.because(format_args!("cannot read {}: {error}", file.display()))
+}

@@ -1,0 +1,93 @@
+//! `gildehall inspect` on the towns and the save of tests/fixtures/README.md.
+
+use std::io::Read;
+
+use serde_json::{Value, json};
+
+use crate::support::{self, run};
+
+fn fixture(name: &str) -> String {
+    support::fixtures().join(name).to_str().unwrap().to_owned()
+}
+
+/// Inspects `bytes` as a file with no game folder around it.
+fn inspect(bytes: &[u8]) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("no extension");
+    std::fs::write(&file, bytes).unwrap();
+    run(&["inspect", file.to_str().unwrap()])
+}
+
+fn words(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_fixture_shows_its_version_date_and_buildings_as_json() {
+    for (name, kind, version, day) in [
+        ("town-10013.net", "town", "0x10013", 0),
+        ("town-10044.net", "town", "0x10044", 0),
+        ("town-1005a.net", "town", "0x1005A", 0),
+        ("save-1005a.srv", "network save", "0x1005A", 3),
+    ] {
+        let (code, output, errors) = run(&["inspect", &fixture(name), "--json"]);
+        assert_eq!(code, 0, "{errors}");
+        let contents: Value = serde_json::from_str(&output).unwrap();
+        let facts =
+            json!([contents["kind"], contents["version"], contents["time"]["day"], contents["id_counter"]]);
+        assert_eq!(facts, json!([kind, version, day, 5000]));
+        let buildings = contents["buildings"].as_array().unwrap().iter();
+        let owned: Vec<Value> =
+            buildings.map(|row| json!([row["id"], row["owner"]["id"], row["owner"]["money"]])).collect();
+        assert_eq!(owned, [100, 200, 300, 400].map(|id| json!([id, 10, 500])));
+    }
+}
+
+#[test]
+fn a_save_shows_both_players_with_their_money_even_without_its_catalog() {
+    let (_, output, _) = inspect(&std::fs::read(fixture("save-1005a.srv")).unwrap());
+    assert!(output.contains("1403 (day 3, 14:30)"), "{output}");
+    let players: Vec<String> =
+        output.lines().skip_while(|line| *line != "Players").skip(2).take(3).map(words).collect();
+    assert!(players[0].starts_with("50 Hedda") && players[0].ends_with(" 2000"), "{output}");
+    assert!(players[1].starts_with("60 Gero") && players[1].ends_with(" 3000"), "{output}");
+    assert_eq!(players[2], "");
+}
+
+#[test]
+fn the_demo_town_shows_dynasties_buildings_and_offices() {
+    let output = words(&inspect(&gildehall::demo::town()).1);
+    for row in [
+        "Town Lindenfurt",
+        "Kornmesser Aldith Kornmesser (10) 1 20000",
+        "800 The Green Flask 0x4B Laboratory Wendel Grabner (20) 1",
+        "10 8 held Aldith Kornmesser (10) 0",
+    ] {
+        assert!(output.contains(row), "{row} is not in {output}");
+    }
+}
+
+#[test]
+fn a_damaged_file_is_refused_with_section_and_offset() {
+    let packed = std::fs::read(fixture("town-1005a.net")).unwrap();
+    let mut plain = Vec::new();
+    flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut plain).unwrap();
+    assert_eq!(inspect(&plain), inspect(&packed));
+
+    // The objects begin at this offset in the latest version (savegame.md, section 6).
+    let objects = 57922;
+    let mut overfull = plain.clone();
+    overfull[objects..objects + 4].copy_from_slice(&99_999_i32.to_le_bytes());
+    for (file, message) in [
+        (&overfull[..], "objects section, offset 57922: the number of objects is 99999"),
+        (&plain[..objects], "objects section, offset 57922: the file ends here"),
+        (&packed[..packed.len() / 2], " section, offset "),
+        (b"[General]\r\nGamePath=", "header section, offset 0: version"),
+        (b"", "header section, offset 0: the file ends here"),
+    ] {
+        let (code, output, errors) = inspect(file);
+        assert!(code == 1 && output.is_empty() && errors.contains(message), "{message}: {errors}");
+    }
+    let (code, _, errors) = run(&["inspect", &fixture("absent.net")]);
+    assert!(code == 1 && errors.contains("cannot read") && errors.contains("absent.net"), "{errors}");
+}

@@ -1,0 +1,174 @@
+//! The two transcripts of wire.md, read from the page itself and played over real sockets.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gildehall::commands::created_player;
+use gildehall::savegame;
+use gildehall::wire::system::SystemKind;
+use gildehall::wire::{Frame, FrameType, GameTime, Sequence, start};
+use gildehall::world::{Catalog, Id, Offices};
+
+use crate::support::{self, Client};
+
+const WIRE_PAGE: &str = include_str!("../../docs/protocol/wire.md");
+
+#[derive(Clone, Copy, PartialEq)]
+enum Writes {
+    WholeFrames,
+    SingleBytes,
+}
+
+/// The lines of a section's code block, without comments.
+fn transcript(section: &str) -> Vec<&'static str> {
+    let block = WIRE_PAGE.split_once(section).unwrap().1.split("```").nth(1).unwrap();
+    block.lines().map(|line| line.split('#').next().unwrap().trim()).filter(|line| !line.is_empty()).collect()
+}
+
+/// The page's notation as bytes. `??` stands for any byte.
+fn pattern(notation: &str) -> Vec<Option<u8>> {
+    let expand = |word: &str| {
+        let (digits, times) = word.split_once('*').unwrap_or((word, "1"));
+        let byte = |start| u8::from_str_radix(&digits[start..start + 2], 16).ok();
+        (0..digits.len()).step_by(2).map(byte).collect::<Vec<_>>().repeat(times.parse().unwrap())
+    };
+    notation.split_whitespace().filter(|word| *word != "|").flat_map(expand).collect()
+}
+
+struct Table {
+    server: gildehall::Server,
+    /// Stands in for the transcript's two blocks of state.
+    town: Vec<u8>,
+    writes: Writes,
+    clients: Vec<Client>,
+    /// The start order that each client has had. The transcript leaves out its repeats.
+    start_orders: [Vec<Frame>; 2],
+    players: Vec<Id>,
+    _state: tempfile::TempDir,
+}
+
+impl Table {
+    fn new(town: Vec<u8>, writes: Writes) -> Self {
+        let (_state, server) = support::start(|settings| settings.game_path = Some(support::fixtures()));
+        let (clients, start_orders, players) = Default::default();
+        Self { server, town, writes, clients, start_orders, players, _state }
+    }
+
+    fn play(&mut self, lines: &[&str]) {
+        for line in lines {
+            let (who, notation) = line.split_once(' ').unwrap();
+            let bytes = pattern(notation);
+            let town: Vec<Frame> = start::transfer(&self.town).collect();
+            for client in (0..2).filter(|&client| who.contains(['A', 'B'][client])) {
+                match (who.ends_with('>'), FrameType(bytes[0].unwrap())) {
+                    (_, FrameType::STATE_BLOCK) => {}
+                    (true, FrameType::STATE_SIZE) => {
+                        for (sequence, frame) in (5..).zip(&town) {
+                            self.send(client, &encoded(frame.as_request(Sequence(sequence))));
+                        }
+                    }
+                    (false, FrameType::STATE_SIZE) => {
+                        for &frame in &town {
+                            assert_eq!(self.receive(client).wire_bytes(), encoded(frame));
+                        }
+                    }
+                    (true, _) => {
+                        self.send(client, &bytes.iter().map(|byte| byte.unwrap()).collect::<Vec<_>>())
+                    }
+                    (false, _) => {
+                        let frame = self.receive(client);
+                        let agrees =
+                            |(wanted, byte): (&Option<u8>, &u8)| wanted.is_none_or(|wanted| wanted == *byte);
+                        let is_match = frame.wire_bytes().len() == bytes.len()
+                            && bytes.iter().zip(frame.wire_bytes()).all(agrees);
+                        assert!(is_match, "expected {line}\nreceived {frame:?}");
+                        self.players.extend(created_player(&frame));
+                    }
+                }
+            }
+        }
+    }
+
+    fn send(&mut self, client: usize, bytes: &[u8]) {
+        if client == self.clients.len() {
+            self.clients.push(Client::connect(self.server.game_addr()));
+        }
+        let stream = &mut self.clients[client].stream;
+        if self.writes == Writes::WholeFrames {
+            return stream.write_all(bytes).unwrap();
+        }
+        for byte in bytes {
+            stream.write_all(&[*byte]).unwrap();
+            // Gives the server the chance to read each byte alone.
+            std::thread::sleep(Duration::from_micros(20));
+        }
+    }
+
+    fn receive(&mut self, client: usize) -> Frame {
+        loop {
+            let frame = self.clients[client].receive().expect("the server closed the connection");
+            if self.start_orders[client].contains(&frame) {
+                continue;
+            }
+            if frame.frame_type() == FrameType::START_FLAGS
+                || SystemKind::of(&frame) == Some(SystemKind::PLAYER_NUMBER)
+            {
+                self.start_orders[client].push(frame);
+            }
+            // With each repeat of the start order come lobby frames for a client that is still in its lobby.
+            if self.start_orders[client].is_empty() || frame.frame_type() != FrameType::LOBBY {
+                return frame;
+            }
+        }
+    }
+}
+
+fn encoded(frame: Frame) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    frame.encode(&mut bytes);
+    bytes
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(support::fixtures().join(name)).unwrap()
+}
+
+fn connect_to_first_tick(writes: Writes) {
+    let mut table = Table::new(fixture("town-1005a.net"), writes);
+    table.play(&transcript("## 10. Transcript"));
+    assert_eq!(table.players, [5000, 5000, 5001, 5001].map(Id));
+}
+
+fn day_change(writes: Writes) {
+    let catalog = Catalog::parse(&fixture("Data/A_Geb.dat"), &fixture("Data/A_Obj.dat")).unwrap();
+    let mut town =
+        savegame::load(&fixture("town-1005a.net"), Arc::new(catalog), &Offices::default()).unwrap();
+    town.world.set_clock(GameTime { day: 3, hour: 22, minute: 58, second: 0 });
+    let mut table = Table::new(savegame::pack(savegame::write(&town.world, &town.header)), writes);
+    // In this town the first tick is the one with which the second transcript begins.
+    table.play(transcript("## 10. Transcript").split_last().unwrap().1);
+    let lines = transcript("## 11. Transcript");
+    assert!(lines.last().unwrap().contains("04000000 06000200"));
+    table.play(&lines);
+}
+
+#[test]
+fn two_players_get_from_connect_to_the_first_tick_as_in_the_reference() {
+    connect_to_first_tick(Writes::WholeFrames);
+}
+
+#[test]
+fn the_start_is_the_same_when_every_frame_comes_in_single_bytes() {
+    connect_to_first_tick(Writes::SingleBytes);
+}
+
+#[test]
+fn the_day_changes_as_in_the_reference() {
+    day_change(Writes::WholeFrames);
+}
+
+#[test]
+fn the_day_change_is_the_same_when_every_frame_comes_in_single_bytes() {
+    day_change(Writes::SingleBytes);
+}
