@@ -87,6 +87,7 @@ impl Hub {
         }
         self.enlist(connection, now);
         self.connections.send(connection, &resumed);
+        self.send_offer(connection);
         self.tally.reconnects += 1;
         if is_in_game {
             self.publish(PlayerEventKind::Reconnected, seat, "", now);
