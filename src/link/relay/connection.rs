@@ -1,11 +1,12 @@
 //! One connection to the server: its channel, its unsent bytes and its signs of life.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use crate::wire::link::{CHUNK_BYTES_MAX, Channel, ChannelError, HEARTBEAT_INTERVAL, ToServer};
+use crate::wire::link::{CHUNK_BYTES_MAX, Channel, ChannelError, ToServer};
 
 /// A server that talks but does not read is cut at this backlog. A full window is about 150 KiB.
 const UNSENT_BYTES_MAX: usize = 1 << 20;
+const SLOW_UPLINK_BYTES_PER_SECOND: u32 = 32 << 10;
 
 /// Names one attempt to connect, and the connection that comes of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,10 +17,12 @@ pub(super) struct Connection {
     pub(super) id: DialId,
     pub(super) dialled_at: Instant,
     pub(super) heard_at: Instant,
-    pub(super) ping_due: Instant,
+    pub(super) pinged_at: Instant,
     pub(super) channel: Channel,
     pub(super) unsent: Vec<u8>,
-    pings: u32,
+    /// Counts the bytes of all messages. A ping carries the count, so its answer shows what has arrived.
+    bytes_sent: u32,
+    bytes_arrived: u32,
     /// The file that the server asked for, and how much of it is sent.
     file: Option<(Vec<u8>, usize)>,
     is_broken: bool,
@@ -31,10 +34,11 @@ impl Connection {
             id,
             dialled_at: now,
             heard_at: now,
-            ping_due: now + HEARTBEAT_INTERVAL,
+            pinged_at: now,
             channel,
             unsent: Vec::new(),
-            pings: 0,
+            bytes_sent: 0,
+            bytes_arrived: 0,
             file: None,
             is_broken: false,
         };
@@ -47,9 +51,11 @@ impl Connection {
     }
 
     pub(super) fn send(&mut self, message: &ToServer<'_>) {
+        let before = self.unsent.len();
         self.is_broken = self.is_broken
             || self.unsent.len() > UNSENT_BYTES_MAX
             || self.channel.send(message, &mut self.unsent).is_err();
+        self.bytes_sent = self.bytes_sent.wrapping_add((self.unsent.len() - before) as u32);
     }
 
     /// Whether a message could not be sent. None is sent after it.
@@ -57,12 +63,19 @@ impl Connection {
         self.is_broken
     }
 
-    pub(super) fn ping_if_due(&mut self, now: Instant) {
-        if now >= self.ping_due {
-            self.pings = self.pings.wrapping_add(1);
-            self.ping_due = now + HEARTBEAT_INTERVAL;
-            self.send(&ToServer::Ping(self.pings));
-        }
+    pub(super) fn ping(&mut self, now: Instant) {
+        self.pinged_at = now;
+        self.send(&ToServer::Ping(self.bytes_sent));
+    }
+
+    pub(super) fn ponged(&mut self, number: u32) {
+        self.bytes_arrived = number;
+    }
+
+    /// How long what is perhaps still on its way could hold up a question, on a slow uplink.
+    pub(super) fn queue_time(&self) -> Duration {
+        Duration::from_secs(self.bytes_sent.wrapping_sub(self.bytes_arrived).into())
+            / SLOW_UPLINK_BYTES_PER_SECOND
     }
 
     pub(super) fn send_file(&mut self, contents: Vec<u8>) {

@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::Link;
 use super::game_side::Caller;
+use super::line::Stage;
 use super::lobby::Offer;
-use super::server_side::{Outage, Stage};
+use super::server_side::Outage;
 use super::upstream::Upstream;
 use crate::link::names::is_safe_file_name;
 use crate::link::{Failure, News};
@@ -25,7 +26,7 @@ impl Link {
                 self.pacer = Pacer::new(frames_per_second);
                 self.say(News::Welcome { server_name });
             }
-            (ToLink::Resumed { stored }, Stage::Resuming { .. }, Some(stay)) => {
+            (ToLink::Resumed { stored }, Stage::Resuming, Some(stay)) => {
                 line.stage = Stage::Admitted;
                 checked = stay.resumed(stored, now).map(|()| stay.transmit(&mut line.connection, now));
             }
@@ -38,10 +39,7 @@ impl Link {
                     stay.downstream.discard(now);
                 }
             }
-            (
-                ToLink::Welcome { .. } | ToLink::Resumed { .. } | ToLink::Frames { .. } | ToLink::Pong(_),
-                ..,
-            ) => {}
+            (ToLink::Welcome { .. } | ToLink::Resumed { .. } | ToLink::Frames { .. }, ..) => {}
             (ToLink::Offer(description), ..) => self.offered(description, now),
             (ToLink::Fetch(file), ..) => {
                 let is_allowed = !matches!(&file, GameFile::Town(name) if !is_safe_file_name(name));
@@ -51,6 +49,7 @@ impl Link {
             (ToLink::Event(event), ..) => self.say(News::Event(event)),
             (ToLink::Notice(line), ..) => self.say(News::Notice(line)),
             (ToLink::Ping(number), ..) => line.connection.send(&ToServer::Pong(number)),
+            (ToLink::Pong(number), ..) => line.connection.ponged(number),
             (ToLink::Part { kind, reason }, stage, _) => self.parted(kind, reason, stage, now),
         }
         if let Err(what) = checked {

@@ -9,6 +9,7 @@ mod conversation;
 mod dialer;
 mod downstream;
 mod game_side;
+mod line;
 mod lobby;
 mod screen;
 mod server_side;
@@ -21,13 +22,14 @@ use std::time::Instant;
 use super::{Failure, News};
 use crate::wire::Pacer;
 use crate::wire::beacon::Description;
-use crate::wire::link::{Fingerprint, GameFile, Installation, KeyPair, ResumeToken, SILENCE_MAX, Secret};
+use crate::wire::link::{Fingerprint, GameFile, Installation, KeyPair, ResumeToken, Secret};
 
 pub use connection::DialId;
 use dialer::Dialer;
 use game_side::Caller;
+use line::{Line, Stage};
 use lobby::Offer;
-use server_side::{Line, Outage, Stage};
+use server_side::Outage;
 use stay::{Phase, Stay};
 
 /// What the link asks of the player's computer. An error is a sentence for the player, and ends the link.
@@ -128,7 +130,7 @@ impl Link {
         if self.is_admitted() {
             self.tend_lobby(now);
         }
-        if let (Some(stay), Some(Line { connection, stage: Stage::Admitted })) =
+        if let (Some(stay), Some(Line { connection, stage: Stage::Admitted, .. })) =
             (&mut self.stay, &mut self.line)
         {
             stay.transmit(connection, now);
@@ -144,10 +146,10 @@ impl Link {
 
     /// When to call [`Link::advance`] and [`Link::game_output`] at the latest. Ask after writing.
     pub fn deadline(&self) -> Option<Instant> {
-        let (stay, line) = (self.stay.as_ref(), self.line.as_ref().map(|line| &line.connection));
+        let (stay, line) = (self.stay.as_ref(), self.line.as_ref());
         let deadlines = [
             self.dial_due(),
-            line.map(|line| line.ping_due.min(line.heard_at + SILENCE_MAX)),
+            line.map(|line| line.ping_due(self.has_seat()).min(line.lost_at())),
             self.offer.deadline().filter(|_| self.is_admitted()),
             self.caller.as_ref().map(|caller| caller.deadline),
             stay.and_then(|stay| stay.downstream.output_due()),

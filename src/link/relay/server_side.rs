@@ -1,43 +1,13 @@
 //! The link's side of its connections to the server: dialling, taking over, and noticing a loss.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::connection::{Connection, DialId};
+use super::line::{Line, Stage};
 use super::lobby::Offer;
 use super::{Action, Link};
 use crate::link::{Failure, News};
-use crate::wire::link::{Channel, ChannelError, SILENCE_MAX, ToLink, ToServer, decode};
-
-/// After this much silence, which is a missed heartbeat, fresh connections race the current one.
-const DOUBT_AFTER: Duration = Duration::from_millis(1500);
-/// A path that has only just come back is doubted sooner.
-const DOUBT_RESUME_AFTER_MIN: Duration = Duration::from_millis(500);
-
-/// The connection on which the link talks.
-#[derive(Debug)]
-pub(super) struct Line {
-    pub(super) connection: Connection,
-    pub(super) stage: Stage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stage {
-    Greeting,
-    Resuming { patience: Duration },
-    Admitted,
-}
-
-impl Line {
-    pub(super) fn doubted_at(&self) -> Instant {
-        self.connection.heard_at
-            + match self.stage {
-                // An authenticator may be slow, and a second greeting would not make it faster.
-                Stage::Greeting => SILENCE_MAX,
-                Stage::Resuming { patience } => patience,
-                Stage::Admitted => DOUBT_AFTER,
-            }
-    }
-}
+use crate::wire::link::{Channel, ChannelError, ToLink, ToServer, decode};
 
 /// A time without a healthy connection.
 #[derive(Debug)]
@@ -91,15 +61,18 @@ impl Link {
     /// From when on fresh connections are wanted. None are while the game is handed its last frames.
     pub(super) fn dial_due(&self) -> Option<Instant> {
         let next = self.dialer.next_dial();
-        let due = self.line.as_ref().map_or(next, |line| line.doubted_at().max(next));
+        let due = self.line.as_ref().map_or(next, |line| line.doubted_at(self.has_seat()).max(next));
         self.stay.as_ref().is_none_or(|stay| !stay.is_ending()).then_some(due)
     }
 
     pub(super) fn tend_connections(&mut self, now: Instant) {
-        if let Some(Line { connection, .. }) = &mut self.line {
-            connection.ping_if_due(now);
-            if connection.is_broken() || now >= connection.heard_at + SILENCE_MAX {
-                let id = connection.id;
+        let has_seat = self.has_seat();
+        if let Some(line) = &mut self.line {
+            if now >= line.ping_due(has_seat) {
+                line.connection.ping(now);
+            }
+            if line.connection.is_broken() || now >= line.lost_at() {
+                let id = line.connection.id;
                 self.hang_up(id, "it fell silent", now);
             }
         }
@@ -209,8 +182,7 @@ impl Link {
         let stage = if let Some(stay) = &self.stay {
             connection.send(&stay.resume_message());
             self.reported = None;
-            let handshake = now.saturating_duration_since(connection.dialled_at);
-            Stage::Resuming { patience: (2 * handshake).clamp(DOUBT_RESUME_AFTER_MIN, DOUBT_AFTER) }
+            Stage::Resuming
         } else {
             let ticket = match self.computer.ticket() {
                 Ok(ticket) => ticket,
@@ -229,7 +201,7 @@ impl Link {
             });
             Stage::Greeting
         };
-        self.line = Some(Line { connection, stage });
+        self.line = Some(Line::new(connection, stage, now));
     }
 
     fn channel_failed(&mut self, id: DialId, error: ChannelError, now: Instant) {

@@ -67,6 +67,7 @@ pub struct Bench {
     pub is_game_open: bool,
     pub is_game_reading: bool,
     pub game_got: Vec<u8>,
+    pub pings: Vec<u32>,
     unread: Vec<Vec<u8>>,
 }
 
@@ -87,6 +88,7 @@ impl Bench {
             is_game_open: false,
             is_game_reading: true,
             game_got: Vec::new(),
+            pings: Vec::new(),
             unread: Vec::new(),
         };
         bench.settle();
@@ -165,8 +167,7 @@ impl Bench {
 
     /// The link's messages since the last call, less its pings.
     pub fn heard(&mut self) -> Vec<ToServer<'static>> {
-        let messages = self.unread.drain(..).map(|plain| decode(plain.leak()).unwrap());
-        messages.filter(|message| !matches!(message, ToServer::Ping(_))).collect()
+        self.unread.drain(..).map(|plain| decode(plain.leak()).unwrap()).collect()
     }
 
     /// The frames in the link's messages since the last call.
@@ -189,9 +190,9 @@ impl Bench {
 
     /// Lets whole seconds pass on a healthy connection.
     pub fn idle(&mut self, seconds: u32) {
-        for second in 0..seconds {
-            self.wait(millis(1000));
-            self.send(&ToLink::Pong(second));
+        for _ in 0..4 * seconds {
+            self.wait(millis(250));
+            self.send(&ToLink::Pong(self.pings.last().copied().unwrap_or(0)));
         }
     }
 
@@ -223,7 +224,10 @@ impl Bench {
             self.link.server_wrote(id, bytes.len());
             channel.push(&bytes);
             while channel.next(&mut answer, &mut plain).unwrap() {
-                self.unread.push(plain.clone());
+                match decode(&plain).unwrap() {
+                    ToServer::Ping(number) => self.pings.push(number),
+                    _ => self.unread.push(plain.clone()),
+                }
             }
             if !answer.is_empty() {
                 self.link.server_bytes(id, &answer, self.now);

@@ -30,7 +30,7 @@ fn a_resume_resends_exactly_what_the_server_lacks() {
 fn fresh_connections_race_a_silent_one_which_stays_open_until_the_seat_has_moved() {
     let mut bench = Bench::seated(0);
     let old = bench.line;
-    bench.wait(millis(1400));
+    bench.wait(millis(700));
     assert_eq!(bench.dials.len(), 1);
     bench.wait(millis(3000));
     assert_eq!(bench.dials.len(), 1 + 4);
@@ -38,6 +38,23 @@ fn fresh_connections_race_a_silent_one_which_stays_open_until_the_seat_has_moved
     assert!(bench.dials.keys().eq([&old, &bench.line]));
     bench.send(&resumed(1));
     assert!(bench.dials.keys().eq([&bench.line]));
+}
+
+#[test]
+fn a_quiet_connection_is_asked_and_one_busy_with_an_upload_is_given_time() {
+    let mut bench = Bench::seated(0);
+    bench.wait(millis(280));
+    assert_eq!(bench.pings.len(), 1);
+    bench.wait(millis(600));
+    assert_eq!(bench.dials.len(), 2);
+
+    let mut bench = Bench::seated(0);
+    bench.game_sends(&frames(1..1025));
+    bench.wait(millis(1300));
+    assert_eq!(bench.dials.len(), 1);
+    bench.send(&ToLink::Pong(*bench.pings.last().unwrap()));
+    bench.wait(millis(900));
+    assert_eq!(bench.dials.len(), 2);
 }
 
 #[test]

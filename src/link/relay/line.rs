@@ -1,0 +1,57 @@
+//! The connection on which the link talks, and how long its silence is put up with.
+
+use std::time::{Duration, Instant};
+
+use super::connection::Connection;
+use crate::wire::link::{HEARTBEAT_INTERVAL, SILENCE_MAX};
+
+/// A missed heartbeat. After this much silence fresh connections race the line, however slow its path.
+const DOUBT_AFTER_MAX: Duration = Duration::from_millis(1500);
+/// With a seat at stake, the link does not wait for the next heartbeat but asks.
+const PROBE_AFTER: Duration = Duration::from_millis(300);
+/// Enough for TCP to repeat a lost packet.
+const PATIENCE_MIN: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Greeting,
+    Resuming,
+    Admitted,
+}
+
+#[derive(Debug)]
+pub(super) struct Line {
+    pub(super) connection: Connection,
+    pub(super) stage: Stage,
+    /// How long an answer may take: four round trips, as the handshake measured them.
+    patience: Duration,
+}
+
+impl Line {
+    pub(super) fn new(connection: Connection, stage: Stage, now: Instant) -> Self {
+        let patience = (2 * now.saturating_duration_since(connection.dialled_at)).max(PATIENCE_MIN);
+        Self { connection, stage, patience }
+    }
+
+    pub(super) fn ping_due(&self, has_seat: bool) -> Instant {
+        let Connection { pinged_at, heard_at, .. } = self.connection;
+        let (heartbeat, probe) = (pinged_at + HEARTBEAT_INTERVAL, heard_at + PROBE_AFTER);
+        if has_seat && pinged_at < probe { probe.min(heartbeat) } else { heartbeat }
+    }
+
+    pub(super) fn doubted_at(&self, has_seat: bool) -> Instant {
+        let answer_time = self.patience + self.connection.queue_time();
+        let silence = match self.stage {
+            // An authenticator may be slow, and a second greeting would not make it faster.
+            Stage::Greeting => SILENCE_MAX,
+            Stage::Resuming => answer_time.min(DOUBT_AFTER_MAX),
+            Stage::Admitted if has_seat => (PROBE_AFTER + answer_time).min(DOUBT_AFTER_MAX),
+            Stage::Admitted => DOUBT_AFTER_MAX,
+        };
+        self.connection.heard_at + silence
+    }
+
+    pub(super) fn lost_at(&self) -> Instant {
+        self.connection.heard_at + SILENCE_MAX
+    }
+}
