@@ -6,6 +6,7 @@ mod command_line;
 mod console;
 mod daemon;
 mod inspect;
+mod link;
 mod queries;
 mod service;
 mod status_page;

@@ -2,7 +2,9 @@
 
 mod admin;
 mod client;
+mod link;
 mod program;
+mod proxy;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -12,7 +14,9 @@ pub use admin::{Console, http_get};
 pub use client::Client;
 use gildehall::bot::{Bot, Setup};
 use gildehall::{Server, Settings};
+pub use link::TestLink;
 pub use program::{Program, gildehall};
+pub use proxy::{Chunk, Direction, Fault, Proxy, Strike};
 use tempfile::TempDir;
 
 /// How long a test waits for what should come at once. It only bounds a failure.

@@ -1,0 +1,127 @@
+//! The game's files, on a server that has none.
+
+use std::fs;
+use std::path::Path;
+
+use gildehall::Server;
+use gildehall::game::{CatalogOrigin, Stage};
+use gildehall::link::{GameFolder, News};
+use gildehall::wire::lobby::{self, ConnectionId, LobbyCommand, PlayerRecord, Readiness};
+use gildehall::wire::start::{self, StartFlags};
+use gildehall::wire::{Frame, FrameType, hello, text};
+use tempfile::TempDir;
+
+use crate::support::{self, Client, TestLink, eventually};
+
+/// A game folder with the fixtures' catalog, and these fixtures as its towns.
+pub fn installation(towns: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for inner in ["Data", "GameData/Cities"] {
+        fs::create_dir_all(folder.path().join(inner)).unwrap();
+    }
+    for name in ["Data/A_Geb.dat", "Data/A_Obj.dat"] {
+        fs::copy(support::fixtures().join(name), folder.path().join(name)).unwrap();
+    }
+    towns.iter().for_each(|(name, fixture)| install_town(folder.path(), name, fixture));
+    folder
+}
+
+fn install_town(folder: &Path, name: &str, fixture: &str) {
+    fs::copy(support::fixtures().join(fixture), folder.join("GameData/Cities").join(name)).unwrap();
+}
+
+/// A retail game behind a link.
+struct Guest {
+    game: Client,
+    link: TestLink,
+    id: ConnectionId,
+    is_joined: bool,
+}
+
+impl Guest {
+    fn join(server: &Server, folder: &TempDir) -> Self {
+        let link = TestLink::in_lobby(server.game_addr(), |options| {
+            options.game = GameFolder::open(folder.path()).ok()
+        });
+        let mut game = Client::connect(link.address());
+        let id = game.ask(hello::from_game()).get(hello::CONNECTION);
+        let record = PlayerRecord::new(id).with(PlayerRecord::FIRST_NAME, text::encode("Ann"));
+        let is_joined = game.ask(LobbyCommand::JOIN.to_frame().with(lobby::RECORD, record)).frame_type()
+            == FrameType::LOBBY;
+        Self { game, link, id, is_joined }
+    }
+
+    /// Presses "ready" until the server takes it.
+    fn get_ready(&mut self) {
+        let ready = LobbyCommand::READY
+            .to_frame()
+            .with(lobby::SUBJECT, self.id)
+            .with(lobby::READINESS, Readiness::YES);
+        let is_taken = |answer: Frame| {
+            answer.frame_type() == FrameType::LOBBY && answer.get(lobby::READINESS) != Readiness::NO
+        };
+        eventually("the server to take the ready", || is_taken(self.game.ask(ready)).then_some(()));
+    }
+
+    fn is_told_to_upload(&mut self) -> bool {
+        self.game
+            .until(|frame| frame.frame_type() == FrameType::START_FLAGS)
+            .get(start::FLAGS)
+            .contains(StartFlags::UPLOAD)
+    }
+}
+
+#[test]
+fn the_hosts_link_supplies_the_catalog_and_the_town() {
+    let (_state, server) =
+        support::start(|settings| (settings.players, settings.town) = (1, Some("Berlin".to_owned())));
+    let folder = installation(&[("augsburg.net", "town-10044.net"), ("BERLIN.NET", "town-1005a.net")]);
+    let mut host = Guest::join(&server, &folder);
+    assert_eq!(server.status().unwrap().catalog, CatalogOrigin::Host);
+    host.get_ready();
+    assert!(host.is_told_to_upload());
+    let [augsburg, berlin] =
+        ["town-10044.net", "town-1005a.net"].map(|name| fs::read(support::fixtures().join(name)).unwrap());
+    start::transfer(&augsburg).for_each(|frame| host.game.send(frame));
+    let total =
+        host.game.until(|frame| frame.frame_type() == FrameType::STATE_SIZE).get(start::TOTAL_BYTES) as usize;
+    let block = |_| host.game.until(|frame| frame.frame_type() == FrameType::STATE_BLOCK).get(start::BLOCK);
+    let download: Vec<u8> = (0..total / start::BLOCK_BYTES).flat_map(block).collect();
+    assert!(download.starts_with(&berlin));
+}
+
+#[test]
+fn a_player_whose_catalog_differs_is_turned_away_and_told_which_file() {
+    let (_state, server) = support::start(|settings| settings.players = 3);
+    let [plain, padded, modded] = [(); 3].map(|()| installation(&[("AUGSBURG.NET", "town-1005a.net")]));
+    let mut objects = fs::read(plain.path().join("Data/A_Obj.dat")).unwrap();
+    fs::write(padded.path().join("Data/A_Obj.dat"), [&objects[..], b"\x1A"].concat()).unwrap();
+    // A letter of the first real row's name.
+    objects[0x41 + 2] ^= 1;
+    fs::write(modded.path().join("Data/A_Obj.dat"), objects).unwrap();
+
+    let mut guests = [&plain, &padded, &modded].map(|folder| Guest::join(&server, folder));
+    assert_eq!(guests.each_ref().map(|guest| guest.is_joined), [true, true, false]);
+    let told = guests[2].link.wait_for(|news| matches!(news, News::Unseated(_))).to_string();
+    assert!(told.contains("A_Obj.dat") && !told.contains("A_Geb.dat"), "{told}");
+    while guests[2].game.receive().is_some() {}
+    assert_eq!(server.status().unwrap().players.len(), 2);
+}
+
+#[test]
+fn a_lobby_without_the_upload_file_says_what_to_copy_and_starts_once_it_is_there() {
+    let (_state, server) = support::start(|_| {});
+    let folders = [(); 2].map(|()| installation(&[("KOELN.NET", "town-1005a.net")]));
+    let mut guests = folders.each_ref().map(|folder| Guest::join(&server, folder));
+    let is_advice = |frame: &Frame| {
+        LobbyCommand::of(frame) == Some(LobbyCommand::CHAT)
+            && text::decode(&frame.get(lobby::CHAT_TEXT)).contains("AUGSBURG.NET")
+    };
+    guests[1].game.until(is_advice);
+    guests[0].get_ready();
+    assert_eq!(server.status().unwrap().stage, Stage::Lobby);
+
+    install_town(folders[1].path(), "AUGSBURG.NET", "town-1005a.net");
+    guests[1].get_ready();
+    assert_eq!(guests.each_mut().map(Guest::is_told_to_upload), [false, true]);
+}
