@@ -55,8 +55,12 @@ pub struct Failure {
 
 impl Failure {
     pub(super) fn report(self) -> ExitCode {
+        #[cfg(unix)]
+        let prefix = crate::daemon::logging::error_prefix();
+        #[cfg(not(unix))]
+        let prefix = "";
         // With standard error closed, the code is all that can be told.
-        let _ = writeln!(io::stderr(), "error: {}", text::printable(&self.message));
+        let _ = writeln!(io::stderr(), "{prefix}error: {}", text::printable(&self.message));
         ExitCode::from(self.exit as u8)
     }
 }

@@ -10,6 +10,8 @@ use super::ini::{self, Line};
 use super::{Key, SettingsError, game_path};
 
 const FILE_BYTES_MAX: u64 = 1 << 20;
+/// Past this many, a file is plainly not meant for us, and each costs a search for the nearest key.
+const UNKNOWN_KEY_WARNINGS_MAX: usize = 100;
 const ENVIRONMENT_PREFIX: &str = "GILDEHALL_";
 /// The port that the game connects to (client.md, section 1). It stands in for `Config.Port`.
 pub(super) const CLIENT_PORT: &str = "Network.Port";
@@ -65,7 +67,7 @@ impl Layer {
             };
             let name = if section.is_empty() { word.to_owned() } else { format!("{section}.{word}") };
             if !is_known(&name) {
-                if deserves_warning(section, &name) {
+                if warnings.len() < UNKNOWN_KEY_WARNINGS_MAX && deserves_warning(section, &name) {
                     warnings.push(format!("{origin}: {}", Key::unknown(&name)));
                 }
                 continue;

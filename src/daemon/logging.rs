@@ -34,6 +34,11 @@ pub fn set_level(level: LevelFilter) {
     }
 }
 
+/// What marks a line as an error when it is written past the log, as the program's last words are.
+pub fn error_prefix() -> String {
+    if stderr_is_journal() { format!("<{}>", priority(Level::Error)) } else { String::new() }
+}
+
 /// The variable is inherited by children whose output goes elsewhere, so it must name this very
 /// stream (systemd.exec(5)).
 fn stderr_is_journal() -> bool {

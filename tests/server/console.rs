@@ -2,13 +2,14 @@
 
 use std::io::Write;
 use std::net::TcpStream;
+use std::time::Duration;
 
 use gildehall::wire::lobby::{self, LobbyCommand};
 use gildehall::wire::{FrameType, hello, text};
-use gildehall::{Secret, Server, Settings};
+use gildehall::{Secret, Server, Settings, bot};
 use tempfile::TempDir;
 
-use crate::support::{self, Client, Console, eventually};
+use crate::support::{self, Client, Console, PATIENCE, eventually};
 
 fn with_console(settings: &mut Settings) {
     settings.rcon_password = Some(Secret("pw".into()));
@@ -88,6 +89,37 @@ fn the_operator_arranges_a_lobby() {
     assert_eq!(console.run("kick ann"), "kicked Ann");
     while ann.receive().is_some() {}
     assert_eq!(console.run("players"), "no players");
+}
+
+#[test]
+fn the_operator_pauses_saves_and_ends_a_game_and_resumes_the_save() {
+    let (_state, server) = support::start(|settings| {
+        with_console(settings);
+        (settings.tick, settings.autosave) = (Some(Duration::from_millis(1)), false);
+    });
+    let mut console = log_in(&server);
+    let status = || server.status().unwrap();
+    let bots = support::bots(&[server.game_addr(); 2], 10_000);
+    let players = std::thread::spawn(|| bot::run(bots, PATIENCE));
+    eventually("the first tick", || status().time.filter(|time| time.minute > 0));
+
+    assert_eq!(console.run("pause"), "the game is paused");
+    let paused_at = status().time;
+    assert_eq!(console.run("speed 4"), "the speed is 4");
+    std::thread::sleep(Duration::from_millis(100));
+    assert!(console.run("status").ends_with("waiting for the operator to unpause"));
+    assert_eq!((status().time, status().speed.level()), (paused_at, 4));
+    assert_eq!(console.run("resume none"), "error: that is only possible in the lobby");
+
+    console.run("unpause");
+    assert_eq!(console.run("save"), "saving as QUICKSAVE");
+    eventually("the save", || console.run("saves").starts_with("QUICKSAVE").then_some(()));
+    console.run("end");
+    assert!(players.join().unwrap().is_err());
+    eventually("the next lobby", || console.run("resume latest").ends_with("QUICKSAVE").then_some(()));
+    eventually("the save's lobby", || status().save.filter(|save| save == "QUICKSAVE"));
+    console.run("resume none");
+    eventually("a new game's lobby", || status().save.is_none().then_some(()));
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn the_log_has_priorities_only_where_it_goes_to_the_journal() {
         let log = fs::read_to_string(folder.path().join("log")).unwrap();
         let (start, _) = log.split_once("$GILDEHALL_SERVER_NAM").unwrap();
         assert!(if is_journal { start == "<4>" } else { start.ends_with("Z WARN  ") }, "{log}");
+        assert_eq!(log.contains("\n<3>error: absent"), is_journal, "{log}");
     }
 }
 
