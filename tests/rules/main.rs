@@ -1,3 +1,19 @@
 //! The rules of the world, through the jump table.
 
+mod alchemy;
+mod buildings;
 mod fixtures;
+mod graveyard;
+mod money;
+mod objects;
+mod offices;
+mod persons;
+mod plants;
+mod pokes;
+mod properties;
+mod random;
+mod rig;
+mod scenes;
+mod streams;
+mod table;
+mod trade;
