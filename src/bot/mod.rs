@@ -22,3 +22,6 @@ pub use player::{Player, Setup, Start};
 pub use report::{Checkpoint, Disagreement, Moment, Report, RoundTrips, Traffic, compare};
 pub use runner::{Bot, RunError, run, run_watched};
 pub use saves::{SaveError, SaveFiles};
+
+#[cfg(test)]
+mod tests;

@@ -68,13 +68,20 @@ fn bots_save_quit_and_resume_on_a_restarted_server() {
         (rows(&summary), errors)
     };
     let (first, _) = evening(None, &["--seed", "1"]);
+    let saved_day = || {
+        let (_, save, _) = run(&["inspect", saves.path().join("3/AUTOSAVE.SRV").to_str().unwrap(), "--json"]);
+        serde_json::from_str::<serde_json::Value>(&save).unwrap()["time"]["day"].as_i64().unwrap()
+    };
+    let day = saved_day();
     let (second, progress) = evening(Some("latest"), &["--seed", "50", "--resume", "autosave"]);
 
-    // The same players go on with the second day, which already has its save.
+    // The same players go on from the day of the save, which needs no second one.
     assert_eq!(second, first.iter().map(|row| row.replace(" 2 2", " 2 1")).collect::<Vec<_>>());
-    assert!(progress.contains("It is day 1,") && !progress.contains("It is day 0,"), "{progress}");
-    let (_, save, _) = run(&["inspect", saves.path().join("3/AUTOSAVE.SRV").to_str().unwrap()]);
-    assert!(save.contains("network save") && save.contains("(day 2,") && save.contains("Joinery"), "{save}");
+    assert!(
+        day > 0 && progress.split_once("It is ").unwrap().1.starts_with(&format!("day {day},")),
+        "{progress}"
+    );
+    assert!(saved_day() > day);
 }
 
 #[test]

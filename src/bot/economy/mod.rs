@@ -159,3 +159,6 @@ fn payment(payer: Id, receiver: Id, amount: i32) -> Frame {
 fn erase(person: Id) -> Frame {
     Frame::new(FrameType::KILL_PERSON).with(kill_person::PERSON, person).with(kill_person::ERASE, 1)
 }
+
+#[cfg(test)]
+mod tests;
