@@ -6,7 +6,7 @@ use super::dispatch::Route;
 use super::{Game, GameEvent};
 use crate::wire::system::{self, SaveSlot, SystemKind};
 use crate::wire::{Frame, FrameType, GameTime, SEATS_MAX, Seat, SeatSet, text};
-use crate::world::Id;
+use crate::world::{Id, person};
 
 /// Where saves go once a player is missing, so that the last one with everybody in it survives.
 const SHORT_HANDED_SLOT: SaveSlot = SaveSlot(99);
@@ -135,16 +135,34 @@ impl Game {
             let is_counted =
                 |person: &Id| self.world.as_ref().is_some_and(|world| world.is_family_head(*person));
             if let Some(person) = self.table.person_of(seat).filter(is_counted) {
-                let token =
-                    saving.tokens.first().copied().unwrap_or_default().wrapping_add(person.0.cast_unsigned());
-                saving.tokens.push(token);
-                self.announce(SystemKind::SAVE_TOKEN.to_frame(person.0).with(system::SAVE_TOKEN, token));
+                self.send_token_for(person, &mut saving);
             }
         }
-        if self.progress.present.without(saving.heard).is_empty() && !self.gone().is_empty() {
+        // Only now is every seat's person known.
+        let has_heard_all = self.progress.present.without(saving.heard).is_empty();
+        let unseated = if has_heard_all { self.unseated_players() } else { Vec::new() };
+        unseated.iter().for_each(|&person| self.send_token_for(person, &mut saving));
+        if has_heard_all && !(self.gone().is_empty() && unseated.is_empty()) {
             self.announce(SystemKind::PLAYER_COUNT.to_frame(self.progress.present.len().into()));
         }
         self.progress.saving = Some(saving);
+    }
+
+    /// The persons of players who had left before the save that this game continues.
+    fn unseated_players(&self) -> Vec<Id> {
+        let Some(world) = self.world.as_ref().filter(|_| self.table.is_saved_game) else { return Vec::new() };
+        let humans = world.persons().filter(|&slot| world.get(slot, person::KIND).is_human());
+        let is_unseated = |person: &Id| Seat::all().all(|seat| self.table.person_of(seat) != Some(*person));
+        humans.map(|slot| world.id_of(slot)).filter(is_unseated).take(SEATS_MAX).collect()
+    }
+
+    /// Does nothing if this save has that token already.
+    fn send_token_for(&mut self, person: Id, saving: &mut Saving) {
+        let token = saving.tokens.first().copied().unwrap_or_default().wrapping_add(person.0.cast_unsigned());
+        if !saving.tokens.iter().skip(1).any(|&sent| sent == token) {
+            saving.tokens.push(token);
+            self.announce(SystemKind::SAVE_TOKEN.to_frame(person.0).with(system::SAVE_TOKEN, token));
+        }
     }
 
     /// Called at each release of the sync barrier. After the one that follows the tokens, the files are written.

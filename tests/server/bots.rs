@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
-use gildehall::bot::{self, LobbyExit, RunError};
+use gildehall::bot::{self, LobbyExit, Report, RunError, SaveFiles, Start};
 use gildehall::{Server, Settings};
 
 use crate::support::{self, Client, PATIENCE, Program, run};
@@ -85,13 +85,29 @@ fn bots_save_quit_and_resume_on_a_restarted_server() {
 }
 
 #[test]
-fn the_others_play_on_and_save_when_the_host_has_quit() {
-    let (_state, server) = support::start(|settings| fast(settings, 3));
-    let mut bots = support::bots(&[server.game_addr(); 3], 3);
+fn the_others_play_on_when_the_host_quits_and_resume_their_save_without_it() {
+    const SHORT_HANDED: &str = "GILDE_SAVEGAME_99";
+    let saves = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let played =
+        |reports: Vec<Report>| reports.iter().map(|report| (report.days, report.saves)).collect::<Vec<_>>();
+    let (state, server) = support::start(|settings| fast(settings, 3));
+    let mut bots = support::bots(&[server.game_addr(); 3], 2);
+    bots.iter_mut().zip(&saves).for_each(|(bot, folder)| bot.save_dir = Some(folder.path().to_owned()));
     bots[0].setup.days = 1;
-    let reports = bot::run(bots, PATIENCE).unwrap();
-    let played: Vec<_> = reports.iter().map(|report| (report.days, report.saves)).collect();
-    assert_eq!(played, [(1, 1), (3, 3), (3, 3)]);
+    assert_eq!(played(bot::run(bots, PATIENCE).unwrap()), [(1, 1), (2, 2), (2, 2)]);
+    support::eventually("the next lobby", || server.status().unwrap().players.is_empty().then_some(()));
+    server.stop().unwrap();
+
+    // The leaver's person is still a player's, so each later save waits for its token.
+    let mut settings = support::settings(state.path());
+    fast(&mut settings, 3);
+    settings.resume = Some(SHORT_HANDED.to_owned());
+    let server = Server::start(settings).unwrap();
+    let mut bots = support::bots(&[server.game_addr(); 2], 2);
+    for (bot, folder) in bots.iter_mut().zip(&saves[1..]) {
+        bot.setup.start = Start::SavedGame(SaveFiles::read(folder.path(), SHORT_HANDED).unwrap());
+    }
+    assert_eq!(played(bot::run(bots, PATIENCE).unwrap()), [(2, 1), (2, 1)]);
 }
 
 #[test]
