@@ -1,0 +1,121 @@
+//! Commands from one seat to all.
+
+use std::time::Instant;
+
+use crate::dialect::Dialect;
+use crate::process::Process;
+use crate::seats::Seats;
+use crate::town::{self, Town};
+use crate::{baselines, heading, interleaved, microseconds, quantile, verdict};
+
+const SEATS: usize = 8;
+const LATENCY_COMMANDS: usize = 20_000;
+const THROUGHPUT_COMMANDS: usize = 500_000;
+pub const WINDOW: usize = 64;
+const UNPACED: &str = "--set Game.MaxFrameRate=0";
+
+pub struct Contestant {
+    name: &'static str,
+    pub seats: Seats,
+    pub server: Process,
+}
+
+impl Contestant {
+    pub fn gildehall(town: &Town) -> Self {
+        let server = Process::gildehall(&format!("--players {SEATS} {UNPACED}"));
+        Self {
+            name: "gildehall",
+            seats: Seats::playing(&[server.address; SEATS], &town.file, &town.mix),
+            server,
+        }
+    }
+
+    fn baseline(name: &'static str, server: Process, dialect: Dialect, town: &Town) -> Self {
+        Self { name, seats: Seats::subscribed(dialect, server.address, SEATS, &town.mix), server }
+    }
+
+    /// p50, p99 and the server's CPU time for a command, in microseconds.
+    pub fn latency(&mut self) -> [f64; 3] {
+        let before = self.server.cpu_time();
+        let mut times = self.seats.one_at_a_time(LATENCY_COMMANDS);
+        let cpu = microseconds(self.server.cpu_time() - before) / LATENCY_COMMANDS as f64;
+        [quantile(&mut times, 0.5), quantile(&mut times, 0.99), cpu]
+    }
+
+    /// Millions of deliveries a second, and the server's microseconds of CPU time for a command.
+    fn throughput(&mut self) -> [f64; 2] {
+        let (before, start) = (self.server.cpu_time(), Instant::now());
+        self.seats.stream(THROUGHPUT_COMMANDS, WINDOW);
+        let rate = (THROUGHPUT_COMMANDS * SEATS) as f64 / microseconds(start.elapsed());
+        [rate, microseconds(self.server.cpu_time() - before) / THROUGHPUT_COMMANDS as f64]
+    }
+}
+
+fn field() -> [Contestant; 4] {
+    let town = town::full();
+    [
+        Contestant::gildehall(&town),
+        Contestant::baseline("Redis pub/sub", Process::redis(), Dialect::Redis, &town),
+        Contestant::baseline("NATS", Process::nats(), Dialect::Nats, &town),
+        Contestant::baseline("bare mio relay", Process::baseline(baselines::RELAY), Dialect::Frames, &town),
+    ]
+}
+
+fn print_latencies(title: &str, contestants: &mut [Contestant]) -> Vec<[f64; 3]> {
+    let figures = interleaved(contestants, Contestant::latency);
+    heading(title, &["p50, µs", "p99, µs", "server CPU for a command, µs"]);
+    for (contestant, [p50, p99, cpu]) in contestants.iter().zip(&figures) {
+        println!("| {} | {p50:.1} | {p99:.1} | {cpu:.1} |", contestant.name);
+    }
+    figures
+}
+
+pub fn latency() {
+    let figures = print_latencies("One command in flight until all 8 seats have it", &mut field());
+    let [p50, p99] = [0, 1].map(|figure| figures[0][figure] / figures[1][figure]);
+    verdict(
+        "no slower than Redis",
+        format_args!("{p50:.2} times its p50, {p99:.2} times its p99"),
+        p50 <= 1.0 && p99 <= 1.0,
+    );
+}
+
+pub fn throughput() {
+    let mut field = field();
+    let figures = interleaved(&mut field, Contestant::throughput);
+    heading(
+        "8 seats sending a mix in a full world",
+        &["million deliveries a second", "server CPU for a command, µs"],
+    );
+    for (contestant, [rate, cpu]) in field.iter().zip(&figures) {
+        println!("| {} | {rate:.2} | {cpu:.2} |", contestant.name);
+    }
+    let [redis, nats, relay] = [1, 2, 3].map(|baseline| figures[0][0] / figures[baseline][0]);
+    verdict(
+        "2 times Redis, ahead of NATS",
+        format_args!("{redis:.1} times Redis, {nats:.1} times NATS"),
+        redis >= 2.0 && nats > 1.0,
+    );
+    verdict("70% of the bare relay", format_args!("{:.0}%", relay * 100.0), relay >= 0.7);
+}
+
+pub fn link() {
+    let town = town::full();
+    let [plain, linked] = [(); 2].map(|()| Process::gildehall(&format!("--players 1 {UNPACED}")));
+    let link = Process::link(linked.address);
+    let mut contestants =
+        [("plain connection", plain.address, plain), ("through a link", link.address, linked)].map(
+            |(name, address, server)| Contestant {
+                name,
+                seats: Seats::playing(&[address], &town.file, &town.mix),
+                server,
+            },
+        );
+    let figures = print_latencies("Round trip of one seat", &mut contestants);
+    let [p50, p99] = [0, 1].map(|figure| figures[1][figure] - figures[0][figure]);
+    verdict(
+        "under 150 µs more",
+        format_args!("{p50:.0} µs more at p50, {p99:.0} µs at p99"),
+        p50.max(p99) < 150.0,
+    );
+}
