@@ -79,7 +79,12 @@ impl From<VfsError> for Failure {
 
 /// Writes to standard output. A reader that has seen enough, as `head` does, is no failure.
 pub(super) fn print(output: &[u8]) -> Result<(), Failure> {
-    match io::stdout().write_all(output) {
+    printed(io::stdout().write_all(output))
+}
+
+/// Judges the outcome of writing to standard output.
+pub(super) fn printed(outcome: io::Result<()>) -> Result<(), Failure> {
+    match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Exit::Failed.because(format_args!("cannot write the output: {error}")))
         }

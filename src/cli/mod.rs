@@ -46,7 +46,7 @@ enum Command {
     Link(link::Arguments),
     /// Play a game with scripted players, and check that their worlds agree
     Bot(bot::Arguments),
-    /// Show what is in a town or a network save
+    /// Show what is in a town, a network save, a journal or a crash report
     Inspect(inspect::Arguments),
     /// Check this server's rules against a recording of the original server
     Verify(verify::Arguments),

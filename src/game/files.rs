@@ -27,7 +27,7 @@ impl Game {
         if self.host_catalog.is_some() { CatalogOrigin::Host } else { self.library.origin }
     }
 
-    pub(super) fn catalog(&self) -> &Arc<Catalog> {
+    pub fn catalog(&self) -> &Arc<Catalog> {
         self.host_catalog.as_ref().unwrap_or(&self.library.catalog)
     }
 

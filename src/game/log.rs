@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use crate::wire::link::Position;
-use crate::wire::{Frame, FrameType, Seat, SeatSet};
+use crate::wire::{Frame, FrameType, GameTime, Seat, SeatSet};
 
 /// A log that has emptied gives back its memory if it has room for more entries than this.
 const IDLE_CAPACITY_MAX: usize = 8192;
@@ -26,6 +26,11 @@ pub struct Entry {
 impl Entry {
     pub fn is_rejection(&self) -> bool {
         self.frame.frame_type() == FrameType::REJECTED
+    }
+
+    /// The time, if this is a tick of the server's clock.
+    pub fn tick(&self) -> Option<GameTime> {
+        GameTime::of_frame(&self.frame).filter(|_| self.asker.is_none())
     }
 
     /// Appends the bytes that `seat` gets, and says whether it gets any.

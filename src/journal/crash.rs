@@ -1,7 +1,8 @@
 //! The report that a panic leaves behind: one gzip-compressed JSON document.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use data_encoding::{BASE64, HEXLOWER};
 use flate2::Compression;
@@ -11,12 +12,13 @@ use serde::{Deserialize, Serialize};
 use super::StateFolder;
 use super::state_folder::{dated_path, prune, replace_private};
 use crate::commands;
-use crate::game::Game;
+use crate::game::{Game, Rules};
 use crate::wire::link::Position;
 use crate::wire::{Frame, FrameType, GameTime, Seat};
+use crate::world::World;
 
-pub const FORMAT: &str = "gildehall crash report";
-pub const VERSION: u32 = 1;
+const FORMAT: &str = "gildehall crash report";
+const VERSION: u32 = 1;
 const FOLDER: &str = "crashes";
 const EXTENSION: &str = "json.gz";
 const REPORTS_KEPT: usize = 20;
@@ -33,16 +35,19 @@ pub struct Panic {
 pub struct ReportedFrame {
     /// `None` for a frame of the server's own.
     pub seat: Option<Seat>,
+    /// `None` if no tick among the reported frames came before it.
+    pub time: Option<GameTime>,
     pub name: String,
     pub is_rejected: bool,
     pub hex: String,
 }
 
 impl ReportedFrame {
-    fn new(frame: &Frame, seat: Option<Seat>, asked: FrameType) -> Self {
+    fn new(frame: &Frame, seat: Option<Seat>, asked: FrameType, time: Option<GameTime>) -> Self {
         let is_rejected = frame.frame_type() == FrameType::REJECTED;
         Self {
             seat,
+            time,
             name: commands::name(asked).to_owned(),
             is_rejected,
             hex: HEXLOWER.encode(frame.wire_bytes()),
@@ -76,6 +81,10 @@ impl CrashReport {
     pub fn new(panic: Panic, settings: Vec<String>, game: &Game) -> Self {
         let log = game.log();
         let last = log.between(Position(log.end().0.saturating_sub(FRAMES_MAX)), log.end());
+        let frames = last.scan(None, |time, entry| {
+            *time = entry.tick().or(*time);
+            Some(ReportedFrame::new(&entry.frame, entry.asker, entry.asked, *time))
+        });
         Self {
             format: FORMAT.to_owned(),
             version: VERSION,
@@ -88,11 +97,36 @@ impl CrashReport {
             time: game.time(),
             running: game
                 .running()
-                .map(|frame| ReportedFrame::new(frame, frame.sender(), frame.frame_type())),
-            frames: last.map(|entry| ReportedFrame::new(&entry.frame, entry.asker, entry.asked)).collect(),
+                .map(|frame| ReportedFrame::new(frame, frame.sender(), frame.frame_type(), game.time())),
+            frames: frames.collect(),
             setup: base64(|out| game.write_setup(out)),
             world: game.world().map(|world| base64(|out| world.write_checkpoint(out))),
         }
+    }
+
+    /// Reads an inflated report.
+    pub fn read(json: impl Read) -> Result<Self, String> {
+        let document: serde_json::Value = serde_json::from_reader(json)
+            .map_err(|error| format!("it is not a whole crash report: {error}"))?;
+        if document.get("format").is_none_or(|format| format != FORMAT) {
+            return Err("it is not a gildehall crash report".to_owned());
+        }
+        match document.get("version") {
+            Some(version) if version != VERSION => {
+                Err(format!("it has format version {version}, and this release reads version {VERSION}"))
+            }
+            _ => serde_json::from_value(document).map_err(|error| format!("it is damaged: {error}")),
+        }
+    }
+
+    /// The world at the moment of the crash, if there was one and it is sound.
+    pub fn world(&self) -> Option<World> {
+        let game = Game::from_setup(Rules::default(), &BASE64.decode(self.setup.as_bytes()).ok()?).ok()?;
+        World::from_checkpoint(
+            Arc::clone(game.catalog()),
+            &BASE64.decode(self.world.as_ref()?.as_bytes()).ok()?,
+        )
+        .ok()
     }
 
     /// Returns the report's path.

@@ -7,10 +7,12 @@ mod recover;
 mod saves_index;
 mod state_folder;
 mod syncer;
+mod walk;
 mod writer;
 
 pub use recover::{Found, recover};
 pub use saves_index::SavesIndex;
 pub use state_folder::{StateError, StateFolder, write_private};
 pub use syncer::Durability;
+pub use walk::{Sent, Walk};
 pub use writer::Journal;

@@ -24,13 +24,7 @@ pub enum Found {
 /// Checks every record, then rebuilds the game from the last checkpoint on.
 pub fn recover(mut input: impl BufRead + Seek) -> Result<Found, JournalError> {
     let mut records = Records::open(&mut input)?;
-    let mut recovery = match records.next_record()? {
-        None => return Ok(Found::NoGame),
-        Some(Content::Game(RecordKind::Setup)) => {
-            Recovery::new(records.payload()).map_err(|cause| records.damaged(cause))?
-        }
-        Some(_) => return Err(records.damaged(BadRecord::from_cause("the set-up record is missing"))),
-    };
+    let Some(mut recovery) = read_setup(&mut records)? else { return Ok(Found::NoGame) };
 
     let mut checkpoint = None;
     let mut blameless_crashes = 0;
@@ -62,4 +56,12 @@ pub fn recover(mut input: impl BufRead + Seek) -> Result<Found, JournalError> {
 
 fn culprit(records: &Records<impl BufRead>) -> Result<Option<Request>, JournalError> {
     take(&mut records.payload()).map_err(|cause| records.damaged(cause))
+}
+
+pub(super) fn read_setup(records: &mut Records<impl BufRead>) -> Result<Option<Recovery>, JournalError> {
+    let recovery = records.next_record()?.map(|content| match content {
+        Content::Game(RecordKind::Setup) => Recovery::new(records.payload()),
+        _ => Err(BadRecord::from_cause("the set-up record is missing")),
+    });
+    recovery.transpose().map_err(|cause| records.damaged(cause))
 }

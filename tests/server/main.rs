@@ -8,6 +8,7 @@ mod daemon;
 mod inspect;
 mod link;
 mod queries;
+mod recovery;
 mod service;
 mod status_page;
 mod support;

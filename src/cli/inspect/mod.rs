@@ -1,30 +1,59 @@
 //! `gildehall inspect`: shows what is in a file. The file's content decides how it is read, not its name.
 
+mod crash;
+mod journal;
 mod town;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+
+use flate2::bufread::GzDecoder;
 
 use super::exit::print;
 use super::game_path::unreadable;
 use super::{Exit, Failure};
+use crate::journal::format::MAGIC;
+use crate::wire::Seat;
+
+const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A town (.NET) or a network save (.SRV)
+    /// A town (.NET), a network save (.SRV), a journal or a crash report
     file: PathBuf,
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,
+    /// Leave out the list of a journal's frames
+    #[arg(long)]
+    summary: bool,
     /// The game's folder or a zip of it, for the names of building types [default: the one the file is in]
     #[arg(long, value_name = "DIR|ZIP")]
     game_path: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    // A town has no mark of its own, so it is what remains when no other format's mark is found.
-    town::show(arguments)
+    let mut start = Vec::new();
+    // A file that does not inflate is left to the town's reader, which says where it fails.
+    let _ = open_inflated(&arguments.file)?.take(MAGIC.len() as u64).read_to_end(&mut start);
+    match start.as_slice() {
+        start if start == MAGIC => journal::show(arguments),
+        [b'{', ..] => crash::show(arguments),
+        // A town has no mark of its own.
+        _ => town::show(arguments),
+    }
+}
+
+/// A file's contents, inflated on the way if it is gzip.
+fn open_inflated(file: &Path) -> Result<Box<dyn BufRead>, Failure> {
+    let mut reader = File::open(file).map(BufReader::new).map_err(|error| unreadable(file, &error))?;
+    let is_packed = reader.fill_buf().map_err(|error| unreadable(file, &error))?.starts_with(&GZIP_MAGIC);
+    Ok(if is_packed { Box::new(BufReader::new(GzDecoder::new(reader))) } else { Box::new(reader) })
+}
+
+fn sender(seat: Option<Seat>) -> String {
+    seat.map_or("server".to_owned(), |seat| seat.to_string())
 }
 
 impl Arguments {

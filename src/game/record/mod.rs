@@ -15,7 +15,7 @@ use super::state::{Phase, Table};
 use super::{CatalogOrigin, Entry, Game, Library, Log, Plan, Request, Rules, SaveRecord, Town, Tracked};
 use crate::commands;
 use crate::wire::link::Position;
-use crate::wire::{Frame, GameTime, SeatSet};
+use crate::wire::{Frame, SeatSet};
 use crate::world::{Catalog, Offices, World};
 
 /// The most requests that are remembered for having crashed the server.
@@ -156,8 +156,8 @@ impl Game {
 
     fn apply_to_world(&mut self, entry: &Entry) {
         let Some(world) = &mut self.world else { return };
-        match (entry.asker, GameTime::of_frame(&entry.frame)) {
-            (None, Some(time)) => world.set_clock(time.after_tick()),
+        match (entry.asker, entry.tick()) {
+            (_, Some(time)) => world.set_clock(time.after_tick()),
             (Some(seat), _) if entry.ran => {
                 let mut request = entry.frame;
                 request.set_type(entry.asked);

@@ -1,0 +1,78 @@
+//! Reads a whole journal from its first frame, for people to look at.
+
+use std::io::BufRead;
+
+use super::format::{Content, JournalError, Records};
+use super::recover::read_setup;
+use crate::game::{Entry, Game};
+use crate::session::{RecordKind, Recovery};
+use crate::wire::GameTime;
+use crate::wire::link::Position;
+
+/// One entry of the log.
+#[derive(Clone, Copy, Debug)]
+pub struct Sent<'a> {
+    pub position: Position,
+    /// `None` before the town is loaded.
+    pub time: Option<GameTime>,
+    pub entry: &'a Entry,
+}
+
+#[derive(Debug)]
+pub struct Walk<R> {
+    records: Records<R>,
+    recovery: Recovery,
+    next: Position,
+    time: Option<GameTime>,
+    pub checkpoints: u64,
+    pub crashes: u64,
+    pub is_finished: bool,
+}
+
+impl<R: BufRead> Walk<R> {
+    /// `None` if the journal ends before its game begins.
+    pub fn open(input: R) -> Result<Option<Self>, JournalError> {
+        let mut records = Records::open(input)?;
+        let Some(recovery) = read_setup(&mut records)? else { return Ok(None) };
+        Ok(Some(Self {
+            records,
+            recovery,
+            next: Position(0),
+            time: None,
+            checkpoints: 0,
+            crashes: 0,
+            is_finished: false,
+        }))
+    }
+
+    /// The game as far as it has been read.
+    pub fn game(&self) -> &Game {
+        self.recovery.game()
+    }
+
+    /// Reads one record and shows `visit` the entries that are new in it. Says whether there was one.
+    pub fn step(&mut self, mut visit: impl FnMut(Sent<'_>)) -> Result<bool, JournalError> {
+        match self.records.next_record()? {
+            None => return Ok(false),
+            Some(Content::Crash) => self.crashes += 1,
+            Some(Content::Game(RecordKind::End)) => self.is_finished = true,
+            Some(Content::Game(kind)) => {
+                self.recovery
+                    .apply(kind, self.records.payload())
+                    .map_err(|cause| self.records.damaged(cause))?;
+                self.checkpoints += u64::from(kind == RecordKind::Checkpoint);
+            }
+        }
+        let log = self.recovery.game().log();
+        let first = self.next.max(log.start());
+        for (entry, position) in
+            log.between(first, log.end()).zip(first.0..).map(|(entry, number)| (entry, Position(number)))
+        {
+            self.time = entry.tick().or(self.time);
+            visit(Sent { position, time: self.time, entry });
+        }
+        self.next = log.end();
+        self.time = self.time.or(self.recovery.game().time());
+        Ok(true)
+    }
+}
