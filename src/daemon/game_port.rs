@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr};
 use std::time::{Duration, Instant};
 
 use mio::event::Event;
@@ -169,6 +169,13 @@ impl GamePort {
             }
             Err(error) => hub.closed(connection, &error.to_string(), now),
         }
+    }
+}
+
+impl Drop for GamePort {
+    fn drop(&mut self) {
+        // A child that another thread is just starting shares the descriptor, and would keep the port.
+        let _ = SockRef::from(&self.listener).shutdown(Shutdown::Read);
     }
 }
 

@@ -34,7 +34,7 @@ impl StateError {
 #[derive(Debug)]
 pub struct StateFolder {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl StateFolder {
@@ -42,7 +42,7 @@ impl StateFolder {
         create_private_folder(path).map_err(StateError::io(path))?;
         let lock = private_file().create(true).open(path.join(LOCK_FILE)).map_err(StateError::io(path))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
             Err(TryLockError::WouldBlock) => Err(StateError::InUse(path.to_owned())),
             Err(TryLockError::Error(cause)) => Err(StateError::io(path)(cause)),
         }
@@ -64,6 +64,13 @@ impl StateFolder {
             }
             Err(error) => Err(StateError::io(&path)(error)),
         }
+    }
+}
+
+impl Drop for StateFolder {
+    fn drop(&mut self) {
+        // A child that another thread is just starting shares the descriptor, and would keep the lock.
+        let _ = self.lock.unlock();
     }
 }
 

@@ -274,10 +274,12 @@ impl Hub {
 
     /// Tells the links when the lobby has changed, opened or closed.
     pub(super) fn update_offer(&mut self) {
+        if self.offer_version.replace(self.status_version()) == Some(self.status_version()) {
+            return;
+        }
         let offer = (self.game.stage() == Stage::Lobby).then(|| self.game.description(&self.policy.name));
         if offer != self.offer {
             self.offer = offer;
-            self.tally.changes += 1;
             for connection in self.connections.links.clone() {
                 self.send_offer(connection);
             }

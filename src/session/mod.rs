@@ -80,6 +80,8 @@ pub struct Hub {
     journal: record::Bookkeeping,
     /// The lobby that the links were last told of.
     offer: Option<Description>,
+    /// The status version for which it was last worked out.
+    offer_version: Option<u64>,
     /// Set when the next turn has work to do without waiting.
     busy_since: Option<Instant>,
     failures: throttle::Failures,
@@ -108,6 +110,7 @@ impl Hub {
             connections: connection::Connections::default(),
             journal: record::Bookkeeping::default(),
             offer: None,
+            offer_version: None,
             busy_since: None,
             failures: throttle::Failures::default(),
             log_limit: LogLimit::default(),

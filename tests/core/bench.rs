@@ -278,9 +278,14 @@ impl Bench {
         }
     }
 
-    pub fn say(&mut self, client: usize, message: &ToServer<'_>) {
+    pub fn encrypt(&mut self, client: usize, message: &ToServer<'_>) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.link(client).channel.send(message, &mut bytes).unwrap();
+        bytes
+    }
+
+    pub fn say(&mut self, client: usize, message: &ToServer<'_>) {
+        let bytes = self.encrypt(client, message);
         self.hub.receive(self.clients[client].connection, &bytes, self.now);
         self.settle();
     }

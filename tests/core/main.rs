@@ -1,5 +1,6 @@
 //! The core with virtual time: game, session and journal.
 
+mod allocations;
 mod auth;
 mod bench;
 mod game;
