@@ -1,6 +1,7 @@
 //! The server and the binary over real sockets.
 #![cfg(unix)]
 
+mod abuse;
 mod bots;
 mod command_line;
 mod console;
