@@ -70,6 +70,11 @@ impl Hub {
         stay.announced = received;
         stay.catch_up_to = self.game.log().end();
         (stay.waiting_since, stay.away_since) = (None, None);
+        stay.stored = stay.stored.max(stored);
+        if recovered_end.is_some() {
+            // Until the journal knows of this return, the next recovery would take later frames for proof of a loss.
+            stay.sends_from = self.journal.next_turn();
+        }
         // Frames that are not yet safe are sent again, and skipped on arrival.
         (stay.reported, stay.to_skip) = (stay.stored, stay.received.0.saturating_sub(stay.stored.0));
         let resumed = ToLink::Resumed { stored: stay.stored };

@@ -265,13 +265,9 @@ impl Hub {
                 deadline: now + presence::FAREWELL_TIME_MAX,
             });
             let stay = Stay::new(holder.address, start, Pacer::new(None), now);
-            self.stays[seat] = Some(Stay {
-                received: received[seat],
-                stored: received[seat],
-                away_since: Some(now),
-                farewell,
-                ..stay
-            });
+            // What was read back may not be on disk yet, so it counts as stored only with the first release.
+            self.stays[seat] =
+                Some(Stay { received: received[seat], away_since: Some(now), farewell, ..stay });
         }
         (self.game, self.roster) = (game, Tracked::new(roster));
         self.journal.writing = Writing::Game;

@@ -41,6 +41,8 @@ pub(super) struct Stay {
     pub(super) reported: FrameCount,
     /// How many frames a resumed link will send that have already been received.
     pub(super) to_skip: u64,
+    /// No frames are sent until the journal has this turn.
+    pub(super) sends_from: Turn,
     pub(super) pacer: Pacer,
     /// Since when frames have waited for it with no progress.
     pub(super) waiting_since: Option<Instant>,
@@ -62,6 +64,7 @@ impl Stay {
             stored: FrameCount(0),
             reported: FrameCount(0),
             to_skip: 0,
+            sends_from: Turn::default(),
             pacer,
             waiting_since: None,
             away_since: None,

@@ -68,7 +68,8 @@ impl Hub {
     fn fill(&mut self, seat: Seat, now: Instant) -> bool {
         let end = self.journal.released_end();
         let Some(stay) = &mut self.stays[seat] else { return false };
-        let Some(connection) = stay.connection else { return false };
+        let may_send = self.journal.has_released(stay.sends_from);
+        let Some(connection) = stay.connection.filter(|_| may_send) else { return false };
         let has_news = stay.cursor < end || stay.delivered < stay.cursor || stay.reported != stay.stored;
         let Some(peer) = self.connections.get_mut(connection).filter(|_| has_news) else { return false };
         let log = self.game.log();

@@ -166,6 +166,36 @@ fn a_link_that_has_seen_more_than_the_journal_ends_the_game() {
 }
 
 #[test]
+fn a_return_that_the_journal_missed_is_not_taken_for_lost_frames() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.restart();
+    bench.resume(0);
+    bench.send(0, payment(1));
+    let on_disk = bench.journal.len();
+    bench.is_journal_slow = true;
+    bench.resume(1);
+    bench.journal.truncate(on_disk);
+    bench.is_journal_slow = false;
+    restart_and_resume(&mut bench);
+    assert!(!bench.events.contains(&HubEvent::JournalIsBehind));
+    assert_eq!(types(&without_chat(bench.take(1))), [0x0F, 0x1E]);
+}
+
+#[test]
+fn a_recovered_frame_is_not_acknowledged_before_it_is_on_disk() {
+    let mut bench = Bench::playing(policy(2), true);
+    let stored = bench.link(1).stored;
+    bench.is_journal_slow = true;
+    bench.send(1, payment(1));
+    restart_and_resume(&mut bench);
+    assert!(bench.has_heard(1, &format!("Resumed {{ stored: {stored:?} }}")));
+    assert_eq!(bench.link(1).stored, stored);
+    bench.is_journal_slow = false;
+    bench.settle();
+    assert_eq!(bench.link(1).stored.0, stored.0 + 1);
+}
+
+#[test]
 fn a_request_that_crashed_the_server_is_rejected_when_it_comes_again() {
     let mut bench = Bench::playing(policy(2), true);
     let bytes = bench.request(1, payment(1));
