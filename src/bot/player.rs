@@ -119,6 +119,11 @@ impl Player {
         })
     }
 
+    /// Moves on in the round of chores, so that even the players of a short game send every kind of command.
+    pub fn skip_chores(&mut self, count: usize) {
+        self.economy.skip_chores(count);
+    }
+
     /// The next frame to send, sealed.
     pub fn poll_transmit(&mut self) -> Option<Frame> {
         self.requests.next_unsent()

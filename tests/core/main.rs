@@ -9,3 +9,4 @@ mod link;
 #[path = "../support/notation.rs"]
 mod notation;
 mod session;
+mod simulator;

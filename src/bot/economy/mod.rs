@@ -76,6 +76,10 @@ impl Economy {
         Desk { me: self.person, world, random: &mut self.random, requests }
     }
 
+    pub(super) fn skip_chores(&mut self, count: usize) {
+        self.turns = (self.turns + count % CHORES.len()) % CHORES.len();
+    }
+
     pub(super) fn take_turn(&mut self, world: &World, requests: &mut Requests) {
         if let Some(chore) = CHORES.get(self.turns) {
             chore(&mut self.desk(world, requests));

@@ -1,0 +1,56 @@
+//! All seats see one order: what a game has received is the start of what the furthest game has.
+
+use gildehall::wire::system::SystemKind;
+use gildehall::wire::{Frame, FrameType, PerSeat, Seat};
+
+use super::{Verdict, ensure};
+
+#[derive(Default)]
+pub struct Order {
+    frames: Vec<Frame>,
+    seen: PerSeat<usize>,
+    /// Parts go where their head goes.
+    is_head_rejected: PerSeat<bool>,
+}
+
+impl Order {
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    pub fn received(&mut self, seat: Seat, frame: &Frame) -> Verdict {
+        if frame.frame_type() != FrameType::PART {
+            self.is_head_rejected[seat] = frame.frame_type() == FrameType::REJECTED;
+        }
+        let Some(frame) = as_all_see_it(frame).filter(|_| !self.is_head_rejected[seat]) else {
+            return Ok(());
+        };
+        let place = self.seen[seat];
+        self.seen[seat] += 1;
+        match self.frames.get(place) {
+            None => self.frames.push(frame),
+            Some(first) => ensure!(
+                "order",
+                *first == frame,
+                "as frame {place} of the order, seat {seat} got\n  {frame:?}\n  and another seat\n  {first:?}"
+            ),
+        }
+        Ok(())
+    }
+}
+
+/// The frame less what differs from seat to seat, or `None` if it is not for everybody.
+fn as_all_see_it(frame: &Frame) -> Option<Frame> {
+    match (frame.frame_type(), SystemKind::of(frame), frame.sender()) {
+        (FrameType::HELLO | FrameType::LOBBY | FrameType::START_FLAGS, ..) => None,
+        (FrameType::CHAT, _, None) | (_, Some(SystemKind::PLAYER_NUMBER), _) => None,
+        (_, Some(kind @ (SystemKind::SYNC | SystemKind::DAY_END)), _) => Some(kind.to_frame(0)),
+        (.., None) => Some(*frame),
+        (.., Some(sender)) => {
+            // An echo and its copies differ in the index, which follows from the sequence.
+            let mut echo = frame.as_request(frame.sequence());
+            echo.set_sender(sender);
+            Some(echo)
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Units are never split: a guard group, a head with its parts, the last tick with the day's end
+//! (wire.md, section 12, rule 2).
+
+use gildehall::wire::system::SystemKind;
+use gildehall::wire::{Frame, FrameType, GameTime, PerSeat, Seat, Sequence};
+
+use super::{Verdict, ensure};
+
+/// What the next frame must be.
+#[derive(Clone, Copy, Debug, Default)]
+enum Due {
+    #[default]
+    Anything,
+    Request(Seat, Sequence),
+    DayEnd,
+}
+
+#[derive(Default)]
+pub struct Units {
+    /// For each frame that a seat has sent, whether its unit goes on behind it.
+    is_continued: PerSeat<Vec<bool>>,
+    is_in_group: PerSeat<bool>,
+    due: PerSeat<Due>,
+    pub groups: u64,
+    pub split_messages: u64,
+}
+
+impl Units {
+    pub fn sent(&mut self, seat: Seat, frame: &Frame) {
+        match frame.frame_type() {
+            FrameType::GROUP_BEGIN => (self.is_in_group[seat], self.groups) = (true, self.groups + 1),
+            FrameType::GROUP_END => self.is_in_group[seat] = false,
+            FrameType::PART => self.split_messages += u64::from(frame.link().is_none()),
+            _ => {}
+        }
+        self.is_continued[seat].push(self.is_in_group[seat] || frame.link().is_some());
+    }
+
+    pub fn received(&mut self, seat: Seat, frame: &Frame) -> Verdict {
+        let sender = frame.sender().filter(|_| frame.frame_type() != FrameType::LOBBY);
+        let continues = |sender: Seat, back: usize| {
+            let index = (frame.sequence().0 as usize).checked_sub(back);
+            index.and_then(|index| self.is_continued[sender].get(index)) == Some(&true)
+        };
+        let due = self.due[seat];
+        let is_whole = match due {
+            Due::Anything => !sender.is_some_and(|sender| continues(sender, 2)),
+            Due::Request(from, sequence) => sender == Some(from) && frame.sequence() == sequence,
+            Due::DayEnd => SystemKind::of(frame) == Some(SystemKind::DAY_END),
+        };
+        ensure!("units", is_whole, "a unit is split for seat {seat}: {due:?} was due, and it got {frame:?}");
+        self.due[seat] = match sender {
+            Some(sender) if continues(sender, 1) => Due::Request(sender, frame.sequence().next()),
+            None if GameTime::of_frame(frame).is_some_and(GameTime::ends_day) => Due::DayEnd,
+            _ => Due::Anything,
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! A link's core in the place of its driver.
+
+use gildehall::link::{Action, Computer, Credentials, DialId, Link};
+use gildehall::wire::Seat;
+use gildehall::wire::link::{GameFile, Installation, ResumeToken, Secret};
+
+use super::{LINK_KEYS, SERVER_KEY, TURN_BYTES_MAX};
+use crate::simulator::checkers::{Verdict, Violation};
+use crate::simulator::network::{Network, Node, Socket};
+
+/// A computer with no game folder.
+struct Bare(fastrand::Rng);
+
+impl Computer for Bare {
+    fn installation(&mut self) -> Installation {
+        Installation::default()
+    }
+
+    fn read(&mut self, _: &GameFile) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn lacks_save(&mut self, _: &str) -> bool {
+        false
+    }
+
+    fn ticket(&mut self) -> Result<Option<Secret>, String> {
+        Ok(None)
+    }
+
+    fn fresh_token(&mut self) -> Result<ResumeToken, String> {
+        Ok(ResumeToken(self.0.u128(..).to_le_bytes()))
+    }
+}
+
+pub struct LinkNode {
+    seat: Seat,
+    link: Box<Link>,
+    game: Option<Socket>,
+    dials: Vec<(DialId, Socket)>,
+}
+
+impl LinkNode {
+    pub fn new(seat: Seat, game: Socket, network: &mut Network) -> Self {
+        let server_key = Some(SERVER_KEY.public().fingerprint());
+        let credentials = Credentials { key: LINK_KEYS[seat].clone(), server_key, password: None };
+        let mut link = Link::new(credentials, Box::new(Bare(network.random.fork())), network.instant());
+        assert!(link.game_connected(network.instant()));
+        network.wake(Node::Link(seat), network.now);
+        Self { seat, link: Box::new(link), game: Some(game), dials: Vec::new() }
+    }
+
+    /// Returns itself unless its work is done.
+    pub fn turn(mut self, network: &mut Network) -> Result<Option<Self>, Violation> {
+        let now = network.instant();
+        self.read(network);
+        self.act(network)?;
+        if self.game.is_none() && !self.link.has_seat() {
+            self.dials.iter().for_each(|&(_, socket)| network.close(socket));
+            return Ok(None);
+        }
+        while let Some(game) = self.game
+            && let bytes @ 1.. = network.write(game, self.link.game_output(now))
+        {
+            self.link.game_wrote(bytes, now);
+        }
+        self.link.advance(now);
+        self.act(network)?;
+        for &(id, socket) in &self.dials {
+            while let bytes @ 1.. = network.write(socket, self.link.server_output(id)) {
+                self.link.server_wrote(id, bytes);
+            }
+            network.watch(socket);
+        }
+        if let Some(game) = self.game.filter(|_| self.link.wants_game_bytes()) {
+            network.watch(game);
+        }
+        network.wake_by(Node::Link(self.seat), self.link.deadline());
+        Ok(Some(self))
+    }
+
+    fn read(&mut self, network: &mut Network) {
+        let now = network.instant();
+        self.dials.retain(|&(id, socket)| {
+            let mut bytes = 0;
+            while bytes < TURN_BYTES_MAX
+                && let Some(segment) = network.read(socket)
+            {
+                if segment.bytes.is_empty() {
+                    network.close(socket);
+                    self.link.server_closed(id, "connection reset", now);
+                    return false;
+                }
+                bytes += segment.bytes.len();
+                self.link.server_bytes(id, &segment.bytes, now);
+            }
+            true
+        });
+        while let Some(game) = self.game.filter(|_| self.link.wants_game_bytes())
+            && let Some(segment) = network.read(game)
+        {
+            if segment.bytes.is_empty() {
+                self.close_game(network);
+                self.link.game_closed(now);
+            } else {
+                self.link.game_bytes(&segment.bytes, now);
+            }
+        }
+    }
+
+    fn act(&mut self, network: &mut Network) -> Verdict {
+        while let Some(action) = self.link.next_action() {
+            match action {
+                Action::Dial(id) => self.dials.push((id, network.dial(Node::Link(self.seat), self.seat))),
+                Action::HangUp(id) => {
+                    let hung_up = self.dials.extract_if(.., |(known, _)| *known == id);
+                    hung_up.for_each(|(_, socket)| network.close(socket));
+                }
+                Action::CloseGame => self.close_game(network),
+                Action::Say(news) => log::debug!("{} ms: link {}: {news}", network.now, self.seat),
+                Action::Beacon(_) | Action::Remember(_) => {}
+                Action::Stop(failure) => {
+                    return Err(Violation::new(
+                        "departures",
+                        format!("link {} gave up: {failure}", self.seat),
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn close_game(&mut self, network: &mut Network) {
+        self.game.take().into_iter().for_each(|socket| network.close(socket));
+    }
+}

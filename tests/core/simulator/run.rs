@@ -1,0 +1,220 @@
+//! One seed from the lobby to the end of its game.
+
+use std::io::Cursor;
+
+use gildehall::game::{Game, Plan, Stage};
+use gildehall::journal::{self, Found};
+use gildehall::wire::{PerSeat, Seat};
+
+use super::checkers::{Checkers, Verdict, Violation};
+use super::faults::Planned;
+use super::network::{Millis, NEVER, Network, Node};
+use super::nodes::{Death, Disk, GameNode, LinkNode, ServerNode};
+use super::scenario::{SavedGame, Scenario};
+use super::tally::Tally;
+use super::timeline::{Phase, Timeline};
+
+/// Two runs with the same outcome gave every game the same bytes at the same times.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub digest: u32,
+    pub tally: Tally,
+}
+
+pub struct Run<'a> {
+    pub scenario: &'a Scenario,
+    pub network: Network,
+    pub games: PerSeat<Option<GameNode>>,
+    links: PerSeat<Option<LinkNode>>,
+    /// `None` while it is down.
+    pub server: Option<ServerNode>,
+    restart_at: Millis,
+    pub disk: Disk,
+    pub timeline: Timeline,
+    /// Set when the server has opened its next lobby.
+    is_game_over: bool,
+    pub planned: Vec<Planned>,
+    /// The faults whose phase has begun.
+    pub armed: Vec<Planned>,
+    pub last_phase: Phase,
+    pub last_victim: Option<Seat>,
+    pub checkers: Checkers,
+    pub tally: Tally,
+}
+
+pub fn run(seed: u64) -> Result<Outcome, Violation> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let scenario = Scenario::of(seed, &mut random);
+    log::info!("seed {seed}: plain {:?}, {:?}, {:?}", scenario.plain, scenario.policy, scenario.faults);
+    let mut run = Run::new(&scenario, random.u64(..));
+    while !run.is_game_over || run.games.taken().next().is_some() {
+        run.take_next_turn().map_err(|violation| run.explain(violation))?;
+    }
+    run.tally.count("seeds", 1);
+    run.tally.count("games resumed from a save", matches!(scenario.plan, Plan::Resume(_)).into());
+    run.tally.count("virtual seconds", run.network.now / 1000);
+    run.tally.count("split writes", run.network.split_writes);
+    let digest = run.checkers.finish(&scenario, &mut run.tally)?;
+    Ok(Outcome { digest, tally: run.tally })
+}
+
+/// Plays until the first save is written.
+pub fn until_saved(scenario: &Scenario) -> SavedGame {
+    let mut run = Run::new(scenario, 0);
+    while run.timeline.phase() != Phase::Settlement {
+        run.take_next_turn().unwrap();
+    }
+    let record = run.server.unwrap().hub.game().last_save().unwrap().clone();
+    (record, PerSeat::from_fn(|seat| run.games[seat].as_mut().unwrap().player.take_save().unwrap()))
+}
+
+impl<'a> Run<'a> {
+    fn new(scenario: &'a Scenario, seed: u64) -> Self {
+        let mut network = Network::new(seed, scenario.buffer_bytes);
+        let (mut games, mut links) = (PerSeat::default(), PerSeat::default());
+        for seat in scenario.seats.iter() {
+            let socket = if scenario.plain.contains(seat) {
+                network.dial(Node::Game(seat), seat)
+            } else {
+                let (game_end, link_end) = network.connect_locally(seat);
+                links[seat] = Some(LinkNode::new(seat, link_end, &mut network));
+                game_end
+            };
+            games[seat] = Some(GameNode::new(seat, socket, scenario, &mut network));
+        }
+        Self {
+            scenario,
+            games,
+            links,
+            server: Some(ServerNode::new(scenario, &mut network)),
+            network,
+            restart_at: NEVER,
+            disk: Disk::new(scenario.waits_for_disk),
+            timeline: Timeline::new(),
+            is_game_over: false,
+            planned: scenario.faults.clone(),
+            armed: Vec::new(),
+            last_phase: Phase::Lobby,
+            last_victim: None,
+            checkers: Checkers::new(scenario),
+            tally: Tally::default(),
+        }
+    }
+
+    fn take_next_turn(&mut self) -> Verdict {
+        let node = self.network.next_turn();
+        self.checkers.progress.turn(node, self.network.now)?;
+        match node {
+            Some(Node::Game(seat)) => {
+                if let Some(game) = self.games[seat].take() {
+                    self.games[seat] = game.turn(&mut self.network, &mut self.checkers)?;
+                }
+            }
+            Some(Node::Link(seat)) => {
+                if let Some(link) = self.links[seat].take() {
+                    self.links[seat] = link.turn(&mut self.network)?;
+                }
+            }
+            Some(Node::Server) => self.take_servers_turn()?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn take_servers_turn(&mut self) -> Verdict {
+        if self.network.now >= self.restart_at {
+            self.start_server()?;
+        }
+        if let Some(server) = &mut self.server {
+            server.receive(&mut self.network, &mut self.tally);
+            self.observe_server()?;
+            if !self.is_game_over {
+                self.play_the_operator();
+                self.strike_what_is_due();
+            }
+        }
+        match &mut self.server {
+            Some(server) => server.transmit(&mut self.disk, &mut self.network, &mut self.tally),
+            None => self.network.wake(Node::Server, self.restart_at),
+        }
+        Ok(())
+    }
+
+    fn observe_server(&mut self) -> Verdict {
+        let Some(game) = self.server.as_ref().map(|server| server.hub.game()) else { return Ok(()) };
+        let phase = self.timeline.phase();
+        if self.is_game_over || game.stage() == Stage::Lobby && phase != Phase::Lobby {
+            if !std::mem::replace(&mut self.is_game_over, true) && phase != Phase::Ending {
+                // The game has ended and lost its last seat within one turn.
+                self.checkers.departures.follow_to_the_end(self.timeline.standing(), &mut self.tally)?;
+            }
+            return Ok(());
+        }
+        self.timeline.follow(game);
+        if phase == Phase::Lobby && self.timeline.phase() != Phase::Lobby {
+            // The lobby has a perfect network, so that the players sit in the order of their arrival.
+            for seat in self.scenario.seats.iter() {
+                let latency = self.network.random.u64(..=self.scenario.latency_max);
+                self.network.set_latency(seat, latency);
+            }
+        }
+        self.checkers.observe_server(game, &self.timeline, self.network.now, &mut self.tally)
+    }
+
+    fn play_the_operator(&mut self) {
+        let has_day_begun =
+            self.timeline.phase() == Phase::Day && matches!(self.last_phase, Phase::SetUp | Phase::Morning);
+        if let Some(server) = self.server.as_mut().filter(|_| has_day_begun && self.scenario.orders_saves) {
+            server.hub.order(self.network.instant(), Game::request_save).unwrap();
+        }
+    }
+
+    pub fn stop_server(&mut self, death: Death, downtime: Millis) {
+        let Some(server) = self.server.take() else { return };
+        server.stop(death, &mut self.disk, &mut self.network, &mut self.tally);
+        self.restart_at = self.network.now + downtime;
+        self.scenario.plain.iter().for_each(|seat| self.checkers.departures.excuse(seat));
+    }
+
+    fn start_server(&mut self) -> Verdict {
+        self.restart_at = NEVER;
+        log::info!("{} ms: the server starts", self.network.now);
+        let mut server = ServerNode::new(self.scenario, &mut self.network);
+        let found = journal::recover(Cursor::new(self.disk.file()));
+        match found
+            .map_err(|error| Violation::new("departures", format!("the journal is refused: {error}")))?
+        {
+            Found::Game { recovery, whole_bytes } => {
+                self.tally.count("recoveries", 1);
+                self.tally.count("torn tails", (whole_bytes < self.disk.file().len() as u64).into());
+                self.disk.reopen(whole_bytes as usize);
+                self.timeline.follow(recovery.game());
+                self.checkers.recover(recovery.game(), &self.timeline);
+                server.hub.recover(*recovery, self.network.instant());
+            }
+            Found::NoGame => {
+                self.checkers.departures.find_no_game(self.disk.has_promised(), &mut self.tally)?;
+                self.disk.reopen(0);
+                self.is_game_over = true;
+            }
+        }
+        self.server = Some(server);
+        Ok(())
+    }
+
+    /// Adds who was waiting for what.
+    fn explain(&self, mut violation: Violation) -> Violation {
+        let now = self.network.instant();
+        let server = self.server.as_ref().map(|server| server.hub.status(now).waiting_for());
+        violation.cause += &format!(
+            "\n  at {} ms, in {:?}; the server is {}",
+            self.network.now,
+            self.timeline.phase(),
+            server.map_or("down".to_owned(), |wait| wait.unwrap_or("not waiting".to_owned()))
+        );
+        for (seat, game) in self.games.taken() {
+            violation.cause += &format!("\n  seat {seat} waits for {}", game.player.waiting_for());
+        }
+        violation
+    }
+}

@@ -1,0 +1,187 @@
+//! What a seed decides before a run starts: the table, the options and the faults.
+
+use std::num::NonZeroU32;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use gildehall::bot::{SaveFiles, Start};
+use gildehall::demo::{self, lindenfurt};
+use gildehall::game::{CatalogOrigin, Library, OnLeave, Plan, Rules, SaveRecord, Town};
+use gildehall::savegame::{self, Header};
+use gildehall::session::Policy;
+use gildehall::wire::{GameTime, PerSeat, SEATS_MAX, Seat, SeatSet};
+use gildehall::world::Offices;
+
+use super::faults::{Fault, Planned};
+use super::network::Millis;
+use super::run;
+use super::timeline::Phase;
+
+/// Every pair of a fault and a phase is some seed's aim, and the seeds go through them in rounds.
+pub const SEEDS_PER_ROUND: u64 = (Fault::ALL.len() * Phase::ALL.len()) as u64;
+/// One seed in this many plays a whole day.
+const LONG_SEED_PERIOD: u64 = 199;
+/// Short enough to run out within a run.
+const SHORT_GRACE: Duration = Duration::from_secs(8);
+
+pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library {
+    catalog: demo::catalog(),
+    origin: CatalogOrigin::GamePath,
+    offices: Offices::default(),
+});
+
+/// The demo town at the times at which a run may start. Only the first two leave time for a save.
+static TOWNS: LazyLock<[Arc<[u8]>; 4]> = LazyLock::new(|| {
+    [(6, 0), (21, 56), (22, 27), (22, 56)].map(|(hour, minute)| {
+        let mut world = lindenfurt::found(Arc::clone(&LIBRARY.catalog)).unwrap();
+        world.set_clock(GameTime { day: 0, hour, minute, second: 0 });
+        savegame::pack(savegame::write(&world, &Header::of_town(lindenfurt::NAME))).into()
+    })
+});
+
+/// What the server and the players keep of one network save.
+pub type SavedGame = (SaveRecord, PerSeat<SaveFiles>);
+
+static SAVED_GAME: LazyLock<SavedGame> = LazyLock::new(|| run::until_saved(&Scenario::faultless()));
+
+pub struct Scenario {
+    pub seats: SeatSet,
+    /// The seats whose games connect without a link.
+    pub plain: SeatSet,
+    /// The seats that play into the second day. The others quit on its morning.
+    pub stayers: SeatSet,
+    pub policy: Policy,
+    pub plan: Plan,
+    /// The town or save that is played, which need not be the one that the host uploads.
+    pub town: Arc<[u8]>,
+    pub starts: PerSeat<Start>,
+    pub keeps_saves: bool,
+    /// Whether the operator asks for a save as each day begins.
+    pub orders_saves: bool,
+    /// `Journal.Sync=always`.
+    pub waits_for_disk: bool,
+    pub latency_max: Millis,
+    pub buffer_bytes: usize,
+    pub faults: Vec<Planned>,
+}
+
+impl Scenario {
+    pub fn of(seed: u64, random: &mut fastrand::Rng) -> Self {
+        let is_long = seed % LONG_SEED_PERIOD == LONG_SEED_PERIOD - 1;
+        let faults = plan_faults(seed, is_long, random);
+        let (aim, is_first_round) = (faults[0], seed < SEEDS_PER_ROUND);
+        let has = |fault| faults.iter().any(|planned| planned.fault == fault);
+
+        let is_resumed = !is_long && aim.phase != Phase::Save && random.u8(..10) == 0;
+        let count = if !is_resumed && random.u8(..4) == 0 { random.usize(2..SEATS_MAX) } else { SEATS_MAX };
+        let seats: SeatSet = Seat::all().take(count).collect();
+        let mut some_seats = |in_one_run_of: u8| -> SeatSet {
+            let has_any = random.u8(..in_one_run_of) == 0 && !is_first_round;
+            seats.iter().filter(|_| has_any && random.bool()).collect()
+        };
+        let (plain, stayers) = (some_seats(3), some_seats(3));
+
+        let start = match aim.phase {
+            _ if is_long => 0,
+            Phase::Save => 1,
+            _ => pick(random, [1, 2, 3, 3, 3, 3]),
+        };
+        let town = Arc::clone(&TOWNS[start]);
+        let (plan, starts, town) = if is_resumed {
+            let (record, files) = &*SAVED_GAME;
+            let starts = PerSeat::from_fn(|seat| Start::SavedGame(files[seat].clone()));
+            (Plan::Resume(record.clone()), starts, files[Seat::FIRST].for_server[..].into())
+        } else if random.u8(..4) == 0 {
+            let chosen = Town { name: "Late".to_owned(), file: Some(Arc::clone(&town)) };
+            (Plan::Town(chosen), uploading(&TOWNS[0]), town)
+        } else {
+            (Plan::Upload, uploading(&town), town)
+        };
+        let rules = Rules {
+            seats: seats.len(),
+            tick: pick(random, [None, Some(1), Some(1), Some(40)]).map(Duration::from_millis),
+            autosave: aim.phase == Phase::Save || random.u8(..4) > 0,
+            on_leave: if random.u8(..5) == 0 { OnLeave::End } else { OnLeave::Continue },
+            ..Rules::default()
+        };
+        let has_short_grace = has(Fault::Absence) || random.u8(..8) == 0 && !is_first_round;
+        let policy = Policy {
+            rules,
+            grace: if has_short_grace { SHORT_GRACE } else { Policy::default().grace },
+            frames_per_second: NonZeroU32::new(pick(random, [0, 0, 2000, 2000, 2000, 500])),
+            ..Policy::default()
+        };
+        Self {
+            seats,
+            plain,
+            stayers,
+            policy,
+            plan,
+            town,
+            starts,
+            keeps_saves: false,
+            orders_saves: random.u8(..4) == 0,
+            waits_for_disk: has(Fault::SlowDisk) || has(Fault::PowerLoss) || random.u8(..4) == 0,
+            latency_max: pick(random, [0, 3, 30, 150]),
+            buffer_bytes: pick(random, [4 << 10, 64 << 10, 64 << 10, 320 << 10]),
+            faults,
+        }
+    }
+
+    fn faultless() -> Self {
+        let seats: SeatSet = Seat::all().collect();
+        Self {
+            seats,
+            plain: seats,
+            stayers: SeatSet::NONE,
+            policy: Policy { rules: Rules { seats: seats.len(), ..Rules::default() }, ..Policy::default() },
+            plan: Plan::Upload,
+            town: Arc::clone(&TOWNS[1]),
+            starts: uploading(&TOWNS[1]),
+            keeps_saves: true,
+            orders_saves: false,
+            waits_for_disk: false,
+            latency_max: 0,
+            buffer_bytes: 64 << 10,
+            faults: Vec::new(),
+        }
+    }
+
+    pub fn grace(&self) -> Millis {
+        self.policy.grace.as_millis() as Millis
+    }
+}
+
+fn uploading(town: &Arc<[u8]>) -> PerSeat<Start> {
+    PerSeat::from_fn(|_| Start::NewGame(Arc::clone(town)))
+}
+
+pub fn pick<T: Copy, const N: usize>(random: &mut fastrand::Rng, choices: [T; N]) -> T {
+    choices[random.usize(..N)]
+}
+
+/// The aimed fault comes first. In the first round it strikes as its phase begins, and nothing strikes before it.
+fn plan_faults(seed: u64, is_long: bool, random: &mut fastrand::Rng) -> Vec<Planned> {
+    let is_first_round = seed < SEEDS_PER_ROUND;
+    let cell = (seed % SEEDS_PER_ROUND) as usize;
+    let (fault, phase) = (Fault::ALL[cell % Fault::ALL.len()], Phase::ALL[cell / Fault::ALL.len()]);
+    let mut faults = vec![Planned { fault, phase, turns: if is_first_round { 0 } else { few(random) } }];
+    for _ in 0..if is_long { 24 } else { random.usize(..=5) } {
+        // Faults that overlap are the hard ones, so half of them crowd into one phase.
+        let other = if random.bool() && !is_long { phase } else { pick(random, Phase::ALL) };
+        let turns = if is_long { random.u32(..4000) } else { few(random) };
+        let fault = pick(random, Fault::ALL);
+        // A leaver before the first tick ends the game, and with it the run.
+        let is_wasteful = fault.costs_a_seat() && (other <= Phase::SetUp || random.bool());
+        if !is_wasteful && (other >= phase || !is_first_round) {
+            faults.push(Planned { fault, phase: other, turns });
+        }
+    }
+    faults
+}
+
+/// Mostly a handful, and now and then a hundred.
+fn few(random: &mut fastrand::Rng) -> u32 {
+    let bits = random.u32(..8);
+    random.u32(..1 << bits)
+}

@@ -1,0 +1,44 @@
+//! What runs have been through, to show that a batch has tested something.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::faults::Fault;
+use super::timeline::Phase;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub faults: BTreeMap<(Fault, Phase), u64>,
+    pub events: BTreeMap<&'static str, u64>,
+}
+
+impl Tally {
+    pub fn count_fault(&mut self, fault: Fault, phase: Phase) {
+        *self.faults.entry((fault, phase)).or_default() += 1;
+    }
+
+    pub fn count(&mut self, event: &'static str, times: u64) {
+        if times > 0 {
+            *self.events.entry(event).or_default() += times;
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        other.faults.into_iter().for_each(|(cell, times)| *self.faults.entry(cell).or_default() += times);
+        other.events.into_iter().for_each(|(event, times)| self.count(event, times));
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:>11}", "")?;
+        Phase::ALL.iter().try_for_each(|phase| write!(formatter, "{:>11}", format!("{phase:?}")))?;
+        for fault in Fault::ALL {
+            write!(formatter, "\n{:11}", format!("{fault:?}"))?;
+            for phase in Phase::ALL {
+                write!(formatter, "{:11}", self.faults.get(&(fault, phase)).unwrap_or(&0))?;
+            }
+        }
+        self.events.iter().try_for_each(|(event, times)| write!(formatter, "\n{times:11} {event}"))
+    }
+}

@@ -1,0 +1,105 @@
+//! Follows the server's log to know which phase a game is in, so that faults can be aimed.
+
+use gildehall::game::{Game, Stage};
+use gildehall::wire::link::Position;
+use gildehall::wire::start::{FLAGS, StartFlags};
+use gildehall::wire::system::{self, SystemKind};
+use gildehall::wire::{FrameType, Seat, Sequence};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Lobby,
+    Countdown,
+    Upload,
+    /// In a saved game, while the players load their own files.
+    Download,
+    /// From the order to go until the first tick.
+    SetUp,
+    /// From a save's order until the next tick.
+    Save,
+    Day,
+    /// From the day's last tick until the world master has settled it.
+    Settlement,
+    Morning,
+    Ending,
+}
+
+impl Phase {
+    /// All that follow the lobby.
+    pub const ALL: [Self; 9] = [
+        Self::Countdown,
+        Self::Upload,
+        Self::Download,
+        Self::SetUp,
+        Self::Day,
+        Self::Save,
+        Self::Settlement,
+        Self::Morning,
+        Self::Ending,
+    ];
+}
+
+/// Where a game stands at one position of its log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub phase: Phase,
+    pub ticks: u32,
+    pub world_master: Option<Seat>,
+    /// The last command that was accepted, which names the state of the world.
+    pub last_command: Option<(Seat, Sequence)>,
+}
+
+pub struct Timeline {
+    /// One for each position of the log, since a crash can take the log back.
+    standings: Vec<Standing>,
+    stage: Stage,
+}
+
+impl Timeline {
+    pub fn new() -> Self {
+        let standing = Standing { phase: Phase::Lobby, ticks: 0, world_master: None, last_command: None };
+        Self { standings: vec![standing], stage: Stage::Lobby }
+    }
+
+    /// Where the log stands, whether or not the game has ended there.
+    pub fn standing(&self) -> Standing {
+        *self.standings.last().unwrap()
+    }
+
+    pub fn phase(&self) -> Phase {
+        match (self.stage, self.standing().phase) {
+            (Stage::Ending, _) => Phase::Ending,
+            (Stage::Uploading, Phase::Lobby) => Phase::Countdown,
+            (_, phase) => phase,
+        }
+    }
+
+    /// Call it before the log is trimmed.
+    pub fn follow(&mut self, game: &Game) {
+        self.stage = game.stage();
+        self.standings.truncate(game.log().end().0 as usize + 1);
+        let mut standing = self.standing();
+        for entry in game.log().between(Position(self.standings.len() as u64 - 1), game.log().end()) {
+            let frame = &entry.frame;
+            standing.phase = match (frame.frame_type(), SystemKind::of(frame)) {
+                (FrameType::START_FLAGS, _) if standing.phase == Phase::Lobby => Phase::Upload,
+                (FrameType::START_FLAGS, _) if frame.get(FLAGS) == StartFlags::GO => Phase::Download,
+                (FrameType::STATE_SIZE, _) => Phase::Download,
+                (_, Some(SystemKind::PLAYER_COUNT)) if standing.ticks == 0 => Phase::SetUp,
+                (FrameType::GAME_TIME, _) => Phase::Day,
+                (_, Some(SystemKind::SAVE_REQUEST)) => Phase::Save,
+                (_, Some(SystemKind::DAY_END)) => Phase::Settlement,
+                (_, Some(SystemKind::SETTLED)) => Phase::Morning,
+                _ => standing.phase,
+            };
+            standing.ticks += u32::from(frame.frame_type() == FrameType::GAME_TIME);
+            if SystemKind::of(frame) == Some(SystemKind::DAY_END) && frame.get(system::ARGUMENT) != 0 {
+                standing.world_master = entry.to.lowest();
+            }
+            if entry.ran && !entry.is_rejection() {
+                standing.last_command = entry.asker.map(|seat| (seat, frame.sequence()));
+            }
+            self.standings.push(standing);
+        }
+    }
+}
