@@ -44,8 +44,9 @@ pub enum LinkError {
     #[error(transparent)]
     State(#[from] StateError),
     #[error(
-        "cannot wait for the game at {address}: {cause}. Close any other link or hosted game on this PC. If the \
-         server runs here too, give it another port (--port) and name that port in the address."
+        "cannot wait for the game at {address}: {}. Close any other link or hosted game on this PC. If the \
+         server runs here too, give it another port (--port) and name that port in the address.",
+        cause.kind()
     )]
     Listen { address: SocketAddr, cause: io::Error },
     #[error("{0} is where this link waits for the game; give the server's address")]
