@@ -100,7 +100,8 @@ impl Gremlin {
         let is_its_turn = (chunk.direction == Direction::ToServer) == self.number.is_multiple_of(2);
         let fault = match self.random.u8(..4) {
             _ if is_first_day && is_its_turn && *struck == 1 => Fault::BlackHole,
-            0 => Fault::Stall,
+            // The second fault is always a cut, so that even the shortest phase has one.
+            0 | 1 if *struck != 2 => Fault::Stall,
             _ => Fault::Cut,
         };
         *self.tally.lock().unwrap().entry((phase, fault)).or_default() += 1;
