@@ -11,7 +11,7 @@ use std::thread::{self, JoinHandle};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::state_folder::{create_private_folder, dated_files, dated_path, prune, replace_private};
+use super::state_folder::{DRAFT_SUFFIX, create_private_folder, dated_files, dated_path, prune, replace_private};
 
 pub(super) const EXTENSION: &str = "journal";
 const PACKED_EXTENSION: &str = "journal.gz";
@@ -67,6 +67,8 @@ impl Drop for Archive {
 }
 
 fn tidy(folder: &Path, journals_kept: usize, is_stopping: &AtomicBool) -> io::Result<()> {
+    // A kill in the middle of compressing leaves a draft behind.
+    prune(folder, DRAFT_SUFFIX, 0)?;
     for journal in dated_files(folder, EXTENSION) {
         let mut source = File::open(&journal)?;
         replace_private(&journal.with_extension(PACKED_EXTENSION), |file| {

@@ -12,7 +12,7 @@ mod writer;
 
 pub use recover::{Found, recover};
 pub use saves_index::SavesIndex;
-pub use state_folder::{StateError, StateFolder, write_private};
+pub use state_folder::{StateError, StateFolder, create_private_folder, write_private};
 pub use syncer::Durability;
 pub use walk::{Sent, Walk};
 pub use writer::Journal;

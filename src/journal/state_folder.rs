@@ -8,6 +8,7 @@ use crate::wire::link::KeyPair;
 
 const LOCK_FILE: &str = "lock";
 const KEY_FILE: &str = "server.key";
+pub(super) const DRAFT_SUFFIX: &str = ".new";
 
 /// Why the state folder, or a file in it, cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -74,7 +75,7 @@ impl Drop for StateFolder {
     }
 }
 
-pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -100,7 +101,8 @@ pub(super) fn replace_private(
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
     path.parent().map_or(Ok(()), create_private_folder)?;
-    let draft = path.with_extension("new");
+    // Two links may share a folder.
+    let draft = path.with_extension(format!("{}{DRAFT_SUFFIX}", std::process::id()));
     let mut file = private_file().create(true).truncate(true).open(&draft)?;
     let outcome = write(&mut file).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, path));
     if outcome.is_err() {

@@ -1,12 +1,11 @@
 //! What a link keeps between runs: its key, the servers' keys and the last address.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::{self, Write};
 use std::path::PathBuf;
-use std::{env, process};
+use std::{env, fs, io};
 
 use super::Invite;
 use crate::config::player::saved_text;
+use crate::journal::{create_private_folder, write_private};
 use crate::wire::link::{Fingerprint, KeyPair};
 
 const KEY_FILE: &str = "link.key";
@@ -43,10 +42,7 @@ impl StateFolder {
     }
 
     pub fn open(path: PathBuf) -> Result<Self, StateError> {
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        match builder.recursive(true).create(&path) {
+        match create_private_folder(&path) {
             Ok(()) => Ok(Self(path)),
             Err(error) => Err(StateError { path, problem: format!("cannot be created: {error}") }),
         }
@@ -118,18 +114,7 @@ impl StateFolder {
 
     /// Replaces a file whole or not at all.
     fn write(&self, name: &str, text: &str) -> Result<(), StateError> {
-        let draft = self.0.join(format!("{name}.{}.new", process::id()));
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let written = options.write(true).create(true).truncate(true).open(&draft).and_then(|mut file| {
-            file.write_all(text.as_bytes())?;
-            file.sync_all()
-        });
-        written.and_then(|()| fs::rename(&draft, self.0.join(name))).map_err(|error| {
-            let _ = fs::remove_file(&draft);
-            self.error(name, format!("cannot be written: {error}"))
-        })
+        write_private(&self.0.join(name), text.as_bytes()).map_err(|error| self.error(name, format!("cannot be written: {error}")))
     }
 
     fn error(&self, name: &str, problem: String) -> StateError {

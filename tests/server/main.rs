@@ -8,6 +8,8 @@ mod console;
 mod daemon;
 mod inspect;
 mod link;
+#[path = "../support/notation.rs"]
+mod notation;
 mod queries;
 mod recovery;
 mod service;

@@ -10,6 +10,7 @@ use gildehall::wire::system::SystemKind;
 use gildehall::wire::{Frame, FrameType, GameTime, Sequence, start};
 use gildehall::world::{Catalog, Id, Offices};
 
+use crate::notation::{self, pattern};
 use crate::support::{self, Client};
 
 const WIRE_PAGE: &str = include_str!("../../docs/protocol/wire.md");
@@ -18,22 +19,6 @@ const WIRE_PAGE: &str = include_str!("../../docs/protocol/wire.md");
 enum Writes {
     WholeFrames,
     SingleBytes,
-}
-
-/// The lines of a section's code block, without comments.
-fn transcript(section: &str) -> Vec<&'static str> {
-    let block = WIRE_PAGE.split_once(section).unwrap().1.split("```").nth(1).unwrap();
-    block.lines().map(|line| line.split('#').next().unwrap().trim()).filter(|line| !line.is_empty()).collect()
-}
-
-/// The page's notation as bytes. `??` stands for any byte.
-fn pattern(notation: &str) -> Vec<Option<u8>> {
-    let expand = |word: &str| {
-        let (digits, times) = word.split_once('*').unwrap_or((word, "1"));
-        let byte = |start| u8::from_str_radix(&digits[start..start + 2], 16).ok();
-        (0..digits.len()).step_by(2).map(byte).collect::<Vec<_>>().repeat(times.parse().unwrap())
-    };
-    notation.split_whitespace().filter(|word| *word != "|").flat_map(expand).collect()
 }
 
 struct Table {
@@ -136,7 +121,7 @@ fn fixture(name: &str) -> Vec<u8> {
 
 fn connect_to_first_tick(writes: Writes) {
     let mut table = Table::new(fixture("town-1005a.net"), writes);
-    table.play(&transcript("## 10. Transcript"));
+    table.play(&notation::example(WIRE_PAGE, "## 10. Transcript"));
     assert_eq!(table.players, [5000, 5000, 5001, 5001].map(Id));
 }
 
@@ -147,8 +132,8 @@ fn day_change(writes: Writes) {
     town.world.set_clock(GameTime { day: 3, hour: 22, minute: 58, second: 0 });
     let mut table = Table::new(savegame::pack(savegame::write(&town.world, &town.header)), writes);
     // In this town the first tick is the one with which the second transcript begins.
-    table.play(transcript("## 10. Transcript").split_last().unwrap().1);
-    let lines = transcript("## 11. Transcript");
+    table.play(notation::example(WIRE_PAGE, "## 10. Transcript").split_last().unwrap().1);
+    let lines = notation::example(WIRE_PAGE, "## 11. Transcript");
     assert!(lines.last().unwrap().contains("04000000 06000200"));
     table.play(&lines);
 }
