@@ -18,7 +18,7 @@
 //!
 //! let server = Server::start(settings)?;
 //! println!("join with: gildehall link {}", server.invite());
-//! while let Some(event) = server.next_event(Duration::from_millis(10)) {
+//! while let Ok(event) = server.next_event(Duration::from_millis(10)) {
 //!     println!("{event}");
 //! }
 //! server.stop()?;

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use crate::game::Speed;
 use crate::session::{PlayerStatus, Status};
 use crate::wire::{SEATS_MAX, text};
+use crate::world::Id;
 
 /// How much of a mistyped word is repeated in the answer.
 const ECHO_CHARS_MAX: usize = 40;
@@ -20,6 +21,7 @@ pub enum Order<'a> {
     Help,
     Status,
     Players,
+    Who(Id),
     Say(&'a str),
     Kick(&'a str),
     Ban(&'a str),
@@ -45,7 +47,13 @@ impl Order<'_> {
     pub fn only_reads(self) -> bool {
         matches!(
             self,
-            Self::Help | Self::Status | Self::Players | Self::Bans(_) | Self::Saves(_) | Self::Towns(_)
+            Self::Help
+                | Self::Status
+                | Self::Players
+                | Self::Who(_)
+                | Self::Bans(_)
+                | Self::Saves(_)
+                | Self::Towns(_)
         )
     }
 }
@@ -65,10 +73,13 @@ const fn host_too(usage: &'static str, help: &'static str, parse: fn(&str) -> Op
     Command { usage, help, is_for_host: true, parse }
 }
 
-pub const COMMANDS: [Command; 21] = [
+pub const COMMANDS: [Command; 22] = [
     host_too("help", "list the commands", |_| Some(Order::Help)),
     operator("status", "show the game, and whom it waits for", |rest| bare(rest, Order::Status)),
     operator("players", "list the players", |rest| bare(rest, Order::Players)),
+    operator("who ID", "show who controls a person, building or object", |rest| {
+        rest.parse().ok().map(Id).map(Order::Who)
+    }),
     operator("say TEXT", "write to everybody's chat", |rest| given(rest).map(Order::Say)),
     host_too("kick PLAYER", "remove a player, by name or number", |rest| given(rest).map(Order::Kick)),
     operator("ban PLAYER|ADDRESS", "remove and keep out a player or a network", |rest| {

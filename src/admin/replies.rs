@@ -3,9 +3,11 @@
 use std::num::NonZeroUsize;
 
 use super::rcon::BODY_BYTES_MAX;
+use crate::game::Controller;
 use crate::game::{SaveRecord, Stage};
 use crate::session::{PlayerStatus, Presence, Status};
 use crate::wire::text;
+use crate::world::Id;
 
 /// Leaves room in one packet for the line that names the page.
 const PAGE_BYTES_MAX: usize = BODY_BYTES_MAX - 64;
@@ -63,6 +65,19 @@ pub fn players(status: &Status) -> String {
     };
     let heading = ["#", "name", "seat", "state", "ping", "money", "client", "address"].map(String::from);
     columns(&std::iter::once(heading).chain(status.players.iter().map(row)).collect::<Vec<_>>())
+}
+
+pub fn controller(id: Id, controller: Option<Controller>, status: &Status) -> String {
+    let name = |number| {
+        let player = status.players.iter().find(|player| player.number == number);
+        format!("#{number} {}", player.map_or("", |player| &player.name))
+    };
+    match controller {
+        None => format!("the world has no record {id}"),
+        Some(Controller::Town) => format!("{id} belongs to no player"),
+        Some(Controller::Player(number)) => format!("{id} is controlled by {}", name(number)),
+        Some(Controller::Custody(number)) => format!("{id} is in the server's custody for {}", name(number)),
+    }
 }
 
 pub fn save(save: &SaveRecord) -> String {

@@ -46,9 +46,23 @@ impl SaveFiles {
         Self { name: slot.file_name(), for_server: file.clone(), for_player: file }
     }
 
+    /// The name `latest` means what it means to the server: the last save that had all its players.
     pub fn read(folder: &Path, name: &str) -> Result<Self, VfsError> {
         let mut files = Vfs::new();
         files.mount(folder)?;
+        let mut complete = files.list("", paths::SAVE_EXTENSION);
+        complete.retain(|save| {
+            *save != SaveSlot::SHORT_HANDED.file_name() && name.eq_ignore_ascii_case("latest")
+        });
+        let written = |save: &&String| {
+            folder
+                .join(format!("{save}.{}", paths::SAVE_EXTENSION))
+                .metadata()
+                .and_then(|file| file.modified())
+                .ok()
+        };
+        let name = complete.iter().max_by_key(written).map_or(name, String::as_str);
+
         let read = |extension| files.read_stored(&format!("{name}.{extension}"));
         Ok(Self {
             name: name.to_owned(),

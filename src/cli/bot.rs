@@ -37,7 +37,7 @@ pub(super) struct Arguments {
     /// Write network saves here; several players use the subfolders 1, 2, ...
     #[arg(long, value_name = "DIR")]
     save_dir: Option<PathBuf>,
-    /// Continue this save from --save-dir, such as AUTOSAVE
+    /// Continue this save from --save-dir, by name or as latest
     #[arg(long, value_name = "NAME", requires = "save_dir")]
     resume: Option<String>,
     /// Give up when nothing has arrived for this long

@@ -14,7 +14,7 @@ pub(super) fn run(options: &Options) -> Result<(), Failure> {
     // The signals are caught before the start, so that one that comes during recovery is not lost.
     let signals = Signals::catch()
         .map_err(|error| Exit::Failed.because(format_args!("cannot catch signals: {error}")))?;
-    let server = Server::start(settings)?;
+    let server = Server::start_as_service(settings)?;
     signals.steer(server.remote());
     server.wait().map_err(|crash| Exit::Crashed.because(crash))
 }

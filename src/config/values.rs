@@ -16,6 +16,7 @@ pub struct TicketSettings {
 
 /// When the journal is forced to disk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum JournalSync {
     /// About once a second. Only a power loss can cost frames.
     #[default]

@@ -15,6 +15,7 @@ pub enum StartError {
     Settings(#[from] SettingsError),
     /// A port is taken or cannot be opened.
     #[error("cannot open port {port}: {cause}; stop what is using it, or choose another with {setting}")]
+    #[non_exhaustive]
     Port {
         /// The port's number.
         port: u16,

@@ -61,6 +61,7 @@ impl Daemon {
     pub(super) fn new(
         settings: Settings,
         authenticator: Option<Box<dyn Authenticator>>,
+        systemd: Systemd,
         player_events: SyncSender<PlayerEvent>,
     ) -> Result<Self, StartError> {
         settings.validate()?;
@@ -105,7 +106,6 @@ impl Daemon {
         hub.set_bans(desk.bans.list().for_hub());
         journal.recover_into(&mut hub)?;
 
-        let systemd = Systemd::from_environment(Instant::now());
         let daemon = Self {
             settings,
             hub,

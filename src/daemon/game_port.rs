@@ -9,7 +9,7 @@ use mio::event::Event;
 use mio::net::{TcpListener, TcpStream};
 use mio::{Interest, Registry, Token};
 use nix::errno::Errno;
-use socket2::{Domain, SockRef, Socket, Type};
+use socket2::{Domain, SockRef, Socket, TcpKeepalive, Type};
 
 use crate::session::{Connection, Hub, LogLimit, Transport};
 
@@ -17,6 +17,10 @@ use crate::session::{Connection, Hub, LogLimit, Transport};
 pub(super) const FIRST_TOKEN: usize = usize::MAX / 2;
 /// Fixed, so that the kernel cannot hoard more frames than a client's pool holds (wire.md, section 12).
 const SEND_BUFFER_BYTES: usize = 64 << 10;
+/// A game is silent for minutes at a barrier, so only probes find one whose PC has vanished there.
+/// The system's nine take about as long as the default grace.
+const KEEPALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(60)).with_interval(Duration::from_secs(60));
 const READ_BYTES_PER_TURN: usize = 16 << 10;
 const ACCEPTS_PER_TURN: usize = 16;
 const BACKLOG: i32 = 1024;
@@ -159,6 +163,7 @@ impl GamePort {
         let prepared = stream
             .set_nodelay(true)
             .and_then(|()| SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES))
+            .and_then(|()| SockRef::from(&stream).set_tcp_keepalive(&KEEPALIVE))
             .and_then(|()| registry.register(&mut stream, token, Interest::READABLE | Interest::WRITABLE));
         match prepared {
             Ok(()) => {

@@ -54,7 +54,15 @@ impl Daemon {
             Order::Status => replies::status(&self.hub.status(now), &self.invite()),
             Order::Players => replies::players(&self.hub.status(now)),
             Order::Bans(page) => replies::paged("bans", self.desk.bans.list().lines(), page),
-            Order::Saves(page) => replies::paged("saves", self.saves.saves().map(replies::save), page),
+            Order::Saves(page) => {
+                let saves = (1..)
+                    .zip(self.saves.saves())
+                    .map(|(place, save)| format!("{place}. {}", replies::save(save)));
+                replies::paged("saves", saves, page)
+            }
+            Order::Who(id) => {
+                replies::controller(id, self.hub.game().controller_of(id), &self.hub.status(now))
+            }
             Order::Towns(page) => {
                 let towns = replies::paged("towns", self.towns(), page);
                 if voice == Voice::Host { towns.replace('\n', ", ") } else { towns }

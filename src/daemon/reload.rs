@@ -37,6 +37,9 @@ impl Daemon {
         if let Some(authenticator) = authenticator {
             self.authenticator = authenticator;
         }
+        if (&old.password, &old.tickets) != (&new.password, &new.tickets) {
+            self.hub.readmit_links(now);
+        }
         logging::set_level(new.log_level);
         self.query_port.reconfigure(new);
         self.hub.set_policy(setup::policy(new, self.authenticator.as_ref()), now);

@@ -1,7 +1,7 @@
 //! The library's handle on a running server.
 
 use std::net::SocketAddr;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 use mio::Waker;
 
 use super::event_loop::Daemon;
+use super::systemd::Systemd;
 use super::{Crashed, StartError};
 use crate::config::Settings;
 use crate::game::Controller;
 use crate::session::Status;
-use crate::session::auth::Authenticator;
-use crate::wire::link::PlayerEvent;
+use crate::session::auth::{Authenticator, PlayerId};
+use crate::wire::link::{PlayerEvent, PlayerNumber};
 use crate::world::Id;
 
 /// Events beyond these, if nobody takes them, are dropped.
@@ -74,7 +75,12 @@ pub struct Server {
 impl Server {
     /// Binds the ports, recovers an unfinished game from the state folder, and runs the loop on a thread of its own.
     pub fn start(settings: Settings) -> Result<Self, StartError> {
-        Self::launch(settings, None)
+        Self::launch(settings, None, Systemd::default())
+    }
+
+    /// For the program. A library must not speak to systemd in the name of whatever embeds it.
+    pub(crate) fn start_as_service(settings: Settings) -> Result<Self, StartError> {
+        Self::launch(settings, None, Systemd::from_environment(Instant::now()))
     }
 
     /// Like [`Server::start`], with `authenticator` deciding who gets in instead of the password and ticket settings.
@@ -82,12 +88,16 @@ impl Server {
         settings: Settings,
         authenticator: impl Authenticator + 'static,
     ) -> Result<Self, StartError> {
-        Self::launch(settings, Some(Box::new(authenticator)))
+        Self::launch(settings, Some(Box::new(authenticator)), Systemd::default())
     }
 
-    fn launch(settings: Settings, authenticator: Option<Box<dyn Authenticator>>) -> Result<Self, StartError> {
+    fn launch(
+        settings: Settings,
+        authenticator: Option<Box<dyn Authenticator>>,
+        systemd: Systemd,
+    ) -> Result<Self, StartError> {
         let (sender, events) = mpsc::sync_channel(UNREAD_EVENTS_MAX);
-        let daemon = Daemon::new(settings, authenticator, sender)?;
+        let daemon = Daemon::new(settings, authenticator, systemd, sender)?;
         Ok(Self {
             game_addr: daemon.game_addr,
             query_addrs: daemon.query_port.local_addrs(),
@@ -128,8 +138,14 @@ impl Server {
     }
 
     /// The next player event, waiting up to `timeout` for one. Of those not yet taken, the first 4096 are kept.
-    pub fn next_event(&self, timeout: Duration) -> Option<PlayerEvent> {
-        self.events.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(timeout).ok()
+    /// `Disconnected` means that the loop has ended, and [`Server::wait`] says how.
+    pub fn next_event(&self, timeout: Duration) -> Result<PlayerEvent, RecvTimeoutError> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(timeout)
+    }
+
+    /// The private id that the authenticator gave a player who has a seat. A plain connection has none.
+    pub fn player_id(&self, player: PlayerNumber) -> Option<PlayerId> {
+        self.remote.ask(move |daemon, _| daemon.hub.identity_of(player)?.0)?
     }
 
     /// Holds the seats of lost players from now on. A session also starts by itself when the lobby closes.

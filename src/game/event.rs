@@ -29,6 +29,8 @@ pub enum GameEvent {
         seat: Seat,
         name: String,
     },
+    /// The seat's link has supplied this game's catalog.
+    CatalogSupplied(Seat),
     LobbyClosed,
     Saved(SaveRecord),
     Ended {
@@ -45,6 +47,6 @@ pub enum Fault {
     BrokenChain(&'static str),
     #[error("more than {0} of its frames are waiting, as behind a guard group that never closes")]
     QueueFull(usize),
-    #[error("it sent more than {0} frames in one second of the lobby")]
-    Flood(u32),
+    #[error("it flooded the lobby with more than {frames} frames in {seconds} s")]
+    Flood { frames: u32, seconds: u64 },
 }

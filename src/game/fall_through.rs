@@ -39,7 +39,7 @@ impl Game {
                 FallThrough::Suspected(now + LIST_REQUEST_WAIT)
             }
             (FallThrough::Entering | FallThrough::RuledOut, _) => before,
-            (FallThrough::Suspected(_) | FallThrough::Fallen, _) if !self.is_anybody_counted() => {
+            (FallThrough::Suspected(_) | FallThrough::Fallen, _) if !self.counts_anybody(seat) => {
                 FallThrough::RuledOut
             }
             _ => FallThrough::Held,
@@ -53,8 +53,13 @@ impl Game {
     pub(super) fn count_fallen_through(&mut self, now: Instant) {
         for seat in self.table.joined().iter() {
             match self.guests[seat].fall_through {
-                FallThrough::Held if !self.is_anybody_counted() => {
+                FallThrough::Held if !self.counts_anybody(seat) => {
                     self.guests[seat].fall_through = FallThrough::Suspected(now + LIST_REQUEST_WAIT);
+                }
+                FallThrough::Suspected(deadline) if now >= deadline && self.resumed_save().is_some() => {
+                    // Such a client always waits for a new game's download, and would hang the start for everybody.
+                    self.guests[seat].fall_through = FallThrough::Fallen;
+                    self.tell(seat, "This lobby continues a saved game. Restart the game, and join from its list of saved games.");
                 }
                 FallThrough::Suspected(deadline) if now >= deadline => {
                     self.guests[seat].fall_through = FallThrough::Fallen;
@@ -74,8 +79,10 @@ impl Game {
         deadlines.min()
     }
 
-    /// Whether a client's exit test finds anybody ready.
-    fn is_anybody_counted(&self) -> bool {
-        Seat::all().any(|seat| self.readiness_of(seat) == Readiness::YES)
+    /// Whether the exit test of this seat's client finds anybody ready.
+    fn counts_anybody(&self, seat: Seat) -> bool {
+        Seat::all().any(|other| {
+            self.readiness_of(other) == Readiness::YES && (other == seat || !self.has_raised_seats)
+        })
     }
 }

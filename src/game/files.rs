@@ -57,7 +57,7 @@ impl Game {
         {
             let waiting = self.waiting_room().without(SeatSet::only(seat));
             self.host_catalog = Some(catalog);
-            log::info!("using the catalog of {}", self.name_of(seat));
+            self.events.push_back(GameEvent::CatalogSupplied(seat));
             self.empty_waiting_room(waiting);
         }
         if let Some(notice) = self.waiting_room_notice(seat) {

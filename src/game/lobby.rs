@@ -1,14 +1,18 @@
 //! The hello and the lobby's sub-commands (wire.md, section 3; lobby.md, sections 3 and 4).
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::fall_through::FallThrough;
+use super::quota::{Meter, Quota};
 use super::state::{Phase, Player};
 use super::{Fault, Game, GameEvent, Supplies};
 use crate::wire::lobby::{self, Coat, ConnectionId, LobbyCommand, PlayerRecord, Readiness};
 use crate::wire::{Frame, FrameType, Seat, SeatSet, hello, text};
 
-const LOBBY_FRAMES_PER_SECOND_MAX: u32 = 300;
+/// Lobby frames skip the queue, so only a rate keeps one seat from filling the log.
+pub(super) const FRAME_QUOTA: Quota = Quota { frames: 300, seconds: 1 };
+/// For what goes to everybody, and piles up for a player whose window is not active.
+const BROADCAST_QUOTA: Quota = Quota { frames: 100, seconds: 10 };
 /// For a player who skipped the lobby without ever setting a profile (client.md, open question 3).
 const DEFAULT_PROFESSION: u8 = 0x12;
 
@@ -17,22 +21,8 @@ const DEFAULT_PROFESSION: u8 = 0x12;
 pub(super) struct Guest {
     pub(super) supplies: Supplies,
     pub(super) fall_through: FallThrough,
-    second_started: Option<Instant>,
-    frames_this_second: u32,
-}
-
-impl Guest {
-    /// Lobby frames skip the queue, so only a rate keeps one seat from filling the log.
-    pub(super) fn count_frame(&mut self, now: Instant) -> Result<(), Fault> {
-        if self.second_started.is_none_or(|start| now >= start + Duration::from_secs(1)) {
-            (self.second_started, self.frames_this_second) = (Some(now), 0);
-        }
-        self.frames_this_second += 1;
-        if self.frames_this_second > LOBBY_FRAMES_PER_SECOND_MAX {
-            return Err(Fault::Flood(LOBBY_FRAMES_PER_SECOND_MAX));
-        }
-        Ok(())
-    }
+    pub(super) frames: Meter,
+    broadcasts: Meter,
 }
 
 /// The request goes back to its sender as type 2.
@@ -59,11 +49,18 @@ impl Game {
     }
 
     pub(super) fn handle_lobby(&mut self, seat: Seat, frame: Frame, now: Instant) -> Result<(), Fault> {
-        self.guests[seat].count_frame(now)?;
+        self.guests[seat].frames.count(FRAME_QUOTA, now)?;
+        if frame.link().is_some() {
+            // The other games would keep it in their pools for good, waiting for its parts.
+            return Err(Fault::BrokenChain("a lobby frame announces parts"));
+        }
         let Some(sender) = self.table.players[seat].clone() else { return Ok(()) };
         let command = frame.get(lobby::COMMAND);
         if command.0 > LobbyCommand::CHAT.0 {
             return Ok(());
+        }
+        if !matches!(command, LobbyCommand::LIST | LobbyCommand::FETCH) {
+            self.guests[seat].broadcasts.count(BROADCAST_QUOTA, now)?;
         }
         self.watch_for_fall_through(seat, command, now);
         let outcome = match command {
@@ -189,10 +186,11 @@ impl Game {
         let frame = frame.with(lobby::CHAT_TEXT, line);
         if line.starts_with(b"/") && self.progress.phase == Phase::Lobby {
             self.log.answer(frame, seat, SeatSet::only(seat));
-            if self.table.joined().lowest() == Some(seat) {
+            // By arrival, so that a newcomer who takes a freed seat cannot kick those who were there first.
+            if self.table.joined().iter().min_by_key(|&other| self.number_of(other)) == Some(seat) {
                 self.events.push_back(GameEvent::HostCommand { seat, line: text::decode(&line) });
             } else {
-                self.tell(seat, "Only the host, who is first in the list, can use commands.");
+                self.tell(seat, "Only the host, who has been here longest, can use commands.");
             }
             return Ok(());
         }
@@ -250,8 +248,9 @@ impl Game {
         for stranger in self.progress.present.without(joined).iter() {
             self.unseat(stranger, "the game has started");
         }
+        let was_hidden = std::mem::take(&mut self.has_raised_seats);
         for seat in joined.iter() {
-            if self.readiness_of(seat) == Readiness::SHOWN {
+            if was_hidden || self.readiness_of(seat) == Readiness::SHOWN {
                 self.declare_readiness(seat, Readiness::YES);
             }
         }

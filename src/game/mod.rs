@@ -13,6 +13,7 @@ mod leave;
 mod lobby;
 mod log;
 mod orders;
+mod quota;
 pub mod record;
 mod report;
 mod saves;
@@ -85,6 +86,8 @@ pub struct Game {
     world: Option<World>,
     registers: PerSeat<Registers>,
     guests: PerSeat<lobby::Guest>,
+    /// Whether some games may have joined this lobby for a lower player count than it has now.
+    has_raised_seats: bool,
     start_timers: start::Timers,
     metronome: clock::Metronome,
     turns: PerSeat<dispatch::Turn>,
@@ -112,6 +115,7 @@ impl Game {
             world: None,
             registers: PerSeat::default(),
             guests: PerSeat::default(),
+            has_raised_seats: false,
             start_timers: start::Timers::default(),
             metronome: clock::Metronome::default(),
             turns: PerSeat::default(),
@@ -134,7 +138,7 @@ impl Game {
             (Phase::Play, _) => self.inboxes[seat].push(seat, frame),
             (Phase::Ended, _) => Ok(()),
             (_, FrameType::LOBBY) => self.handle_lobby(seat, frame, now),
-            (Phase::Lobby, _) => self.guests[seat].count_frame(now),
+            (Phase::Lobby, _) => self.guests[seat].frames.count(lobby::FRAME_QUOTA, now),
             _ => self.receive_before_play(seat, frame),
         }
     }

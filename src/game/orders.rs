@@ -85,7 +85,11 @@ impl Game {
         if seats < fewest || usize::from(seats) > SEATS_MAX {
             return Err(Refusal::SeatCount(fewest));
         }
+        self.has_raised_seats |= seats > self.table.seats;
         self.table.seats = seats;
+        if self.has_raised_seats {
+            self.repeat_readiness();
+        }
         Ok(())
     }
 

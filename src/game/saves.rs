@@ -8,8 +8,6 @@ use crate::wire::system::{self, SaveSlot, SystemKind};
 use crate::wire::{Frame, FrameType, GameTime, SEATS_MAX, Seat, SeatSet, text};
 use crate::world::{Id, person};
 
-/// Where saves go once a player is missing, so that the last one with everybody in it survives.
-const SHORT_HANDED_SLOT: SaveSlot = SaveSlot(99);
 /// The first minutes of a day are left to a client that orders the autosave itself.
 const AUTOSAVE_FROM: (u16, i32) = (6, 10);
 /// A save must not run into the syncs of the day's end.
@@ -107,10 +105,16 @@ impl Game {
     }
 
     pub(super) fn slot_for(&self, wanted: SaveSlot) -> SaveSlot {
-        let last_complete = self.table.last_save.as_ref().filter(|save| save.is_complete);
-        let may_hold_a_complete_save = matches!(wanted, SaveSlot::AUTOSAVE | SaveSlot::QUICKSAVE)
-            || last_complete.is_some_and(|save| save.name == wanted.file_name());
-        if may_hold_a_complete_save && !self.gone().is_empty() { SHORT_HANDED_SLOT } else { wanted }
+        let last = self.table.last_save.as_ref().or(self.resumed_save());
+        let holds_the_last = last.is_some_and(|save| save.is_complete && save.name == wanted.file_name());
+        let is_the_servers = matches!(wanted, SaveSlot::AUTOSAVE | SaveSlot::QUICKSAVE);
+        if (holds_the_last || is_the_servers) && !self.gone().is_empty() {
+            SaveSlot::SHORT_HANDED
+        } else if holds_the_last && wanted == SaveSlot::AUTOSAVE {
+            SaveSlot::SECOND_AUTOSAVE
+        } else {
+            wanted
+        }
     }
 
     pub(super) fn note_save_token(&mut self, seat: Seat, frame: &Frame) {

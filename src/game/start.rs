@@ -75,6 +75,9 @@ impl Game {
             let town = self.plan.town_file().filter(|_| !is_save).cloned();
             let state = town.as_deref().unwrap_or(&upload);
             match savegame::load(state, Arc::clone(self.catalog()), &self.library.offices) {
+                Ok(_) if !is_save && self.resumed_save().is_some() => {
+                    self.end("the host has uploaded a new town in place of the save")
+                }
                 Ok(loaded) => self.begin_allocation(loaded, state),
                 Err(error) if town.is_some() => {
                     self.end(&format!("the chosen town cannot be loaded: {error}"))

@@ -1,11 +1,13 @@
-//! Keeps real players in the lobby screen while only the demo catalog is at hand.
+//! Keeps a game in its lobby screen, which it leaves by itself when it counts as many ready players
+//! as it expects (client.md, section 4).
 //!
-//! The demo catalog cannot serve the real game, and a game that fails after the lobby hangs. So
-//! such a player may enter but not become ready. To keep their client from leaving the screen on
-//! its own, it is shown one extra entry, the doorman, as the only one who counts as ready
-//! (client.md, section 4).
+//! The demo catalog cannot serve the real game, and a game that fails after the lobby hangs. So a
+//! real player may enter such a lobby but not become ready, and is shown one extra entry, the
+//! doorman, as the only one who counts.
+//!
+//! After the player count has been raised, a game may still expect the old one. Each is then shown
+//! only its own readiness as one that counts, until the lobby closes.
 
-use super::lobby::ready_frame;
 use super::{CatalogOrigin, Game};
 use crate::wire::lobby::{self, Coat, ConnectionId, LobbyCommand, PlayerRecord, Readiness};
 use crate::wire::{Frame, Seat, SeatSet, text};
@@ -39,10 +41,11 @@ impl Game {
         id: ConnectionId,
         record: Option<PlayerRecord>,
     ) -> Option<PlayerRecord> {
-        if !self.waiting_room().contains(seat) {
+        let is_own = id == self.connection_id(seat);
+        if !self.waiting_room().contains(seat) && (is_own || !self.has_raised_seats) {
             return record;
         }
-        if id != DOORMAN {
+        if id != DOORMAN || !self.waiting_room().contains(seat) {
             return record.map(|record| {
                 record.with(PlayerRecord::READINESS, uncounted(record.get(PlayerRecord::READINESS)))
             });
@@ -59,7 +62,9 @@ impl Game {
 
     /// Sends everybody a ready or update frame, both of which carry a readiness.
     pub(super) fn send_to_lobby(&mut self, frame: Frame, asker: Option<Seat>) {
-        let waiting = self.waiting_room();
+        let subject = self.table.players.matching(|player| player.id() == frame.get(lobby::SUBJECT));
+        let waiting =
+            if self.has_raised_seats { self.progress.present.without(subject) } else { self.waiting_room() };
         let masked = frame.with(lobby::READINESS, uncounted(frame.get(lobby::READINESS)));
         for (frame, to) in [(frame, self.progress.present.without(waiting)), (masked, waiting)] {
             match asker {
@@ -69,11 +74,18 @@ impl Game {
         }
     }
 
+    /// Tells everybody again who is ready, after a change in what they may count.
+    pub(super) fn repeat_readiness(&mut self) {
+        for seat in self.ready().iter() {
+            self.declare_readiness(seat, self.readiness_of(seat));
+        }
+    }
+
     /// Shows the true lobby to those who were waiting for a catalog.
     pub(super) fn empty_waiting_room(&mut self, waiting: SeatSet) {
         self.log.originate(LobbyCommand::LEAVE.to_frame().with(lobby::SUBJECT, DOORMAN), waiting);
-        for seat in self.ready().iter() {
-            self.log.originate(ready_frame(self.connection_id(seat), self.readiness_of(seat)), waiting);
+        if !waiting.is_empty() {
+            self.repeat_readiness();
         }
         for seat in waiting.iter() {
             self.guests[seat].fall_through = super::fall_through::FallThrough::Held;

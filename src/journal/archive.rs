@@ -11,7 +11,9 @@ use std::thread::{self, JoinHandle};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::state_folder::{DRAFT_SUFFIX, create_private_folder, dated_files, dated_path, prune, replace_private};
+use super::state_folder::{
+    DRAFT_SUFFIX, create_private_folder, dated_files, dated_path, prune, replace_private,
+};
 
 pub(super) const EXTENSION: &str = "journal";
 const PACKED_EXTENSION: &str = "journal.gz";

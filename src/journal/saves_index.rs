@@ -50,16 +50,21 @@ impl SavesIndex {
         self.saves.iter().rev()
     }
 
-    /// The save of this name. `latest` is the newest that has all its players in it.
+    /// The newest save of this name, or the one at this place in the list, from 1. `latest` is the newest that has all its players in it.
     pub fn find(&self, name: &str) -> Option<&SaveRecord> {
+        if let Ok(place) = name.parse::<usize>() {
+            return self.saves().nth(place.checked_sub(1)?);
+        }
         let is_latest = name.eq_ignore_ascii_case(LATEST);
         self.saves()
             .find(|save| if is_latest { save.is_complete } else { save.name.eq_ignore_ascii_case(name) })
     }
 
-    /// A save replaces its namesake, as its files do on the players' PCs. The index is written off the loop.
+    /// A save replaces its namesake if they share a player, on whose PC the files are now replaced. The index is written off the loop.
     pub fn add(&mut self, save: SaveRecord) {
-        self.saves.retain(|old| old.name != save.name);
+        self.saves.retain(|old| {
+            old.name != save.name || !old.players.iter().any(|player| save.players.contains(player))
+        });
         self.saves.push(save);
         self.saves.drain(..self.saves.len().saturating_sub(SAVES_MAX));
         if self.writer.as_ref().is_some_and(|(sender, _)| sender.send(self.saves.clone()).is_err()) {

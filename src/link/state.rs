@@ -114,7 +114,8 @@ impl StateFolder {
 
     /// Replaces a file whole or not at all.
     fn write(&self, name: &str, text: &str) -> Result<(), StateError> {
-        write_private(&self.0.join(name), text.as_bytes()).map_err(|error| self.error(name, format!("cannot be written: {error}")))
+        write_private(&self.0.join(name), text.as_bytes())
+            .map_err(|error| self.error(name, format!("cannot be written: {error}")))
     }
 
     fn error(&self, name: &str, problem: String) -> StateError {

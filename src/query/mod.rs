@@ -21,6 +21,7 @@ use crate::session::Status;
 
 /// When Steam queries are answered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum QueryServe {
     /// In the lobby too.
     #[default]

@@ -185,6 +185,13 @@ impl Hub {
                 self.emit(HubEvent::HostCommand { player: self.game.number_of(seat), line })
             }
             GameEvent::TownWanted { seat, name } => self.fetch_town(seat, name),
+            GameEvent::CatalogSupplied(seat) => {
+                self.log_limit.log(
+                    log::Level::Info,
+                    format_args!("using the catalog of {}", self.game.name_of(seat)),
+                    now,
+                );
+            }
             GameEvent::LobbyClosed => {
                 log::info!("the lobby is closed; the game starts with {} players", self.game.present().len());
                 self.roster.in_session = true;

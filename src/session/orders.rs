@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::auth::PlayerId;
 use super::{Bans, Hub, Policy};
 use crate::game::{Game, Plan, Refusal, Stage};
-use crate::wire::link::{PlayerNumber, ToLink};
+use crate::wire::link::{Parting, PlayerNumber, ToLink};
 use crate::wire::{Seat, text};
 
 impl Hub {
@@ -91,6 +91,20 @@ impl Hub {
     pub fn set_policy(&mut self, policy: Policy, now: Instant) {
         self.order(now, |game| game.set_rules(policy.rules.clone()));
         self.policy = policy;
+    }
+
+    /// Has every link without a seat prove itself again, after a change in who may get in.
+    pub fn readmit_links(&mut self, now: Instant) {
+        for connection in self.connections.links.clone() {
+            if self.connections.seat_of(connection).is_none() {
+                self.turn_away(
+                    connection,
+                    Parting::Unseated,
+                    "the server's password or tickets have changed",
+                    now,
+                );
+            }
+        }
     }
 
     /// Bans keep newcomers out. They remove nobody who is seated.

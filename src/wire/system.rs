@@ -47,6 +47,11 @@ pub struct SaveSlot(pub i32);
 impl SaveSlot {
     pub const AUTOSAVE: Self = Self(0);
     pub const QUICKSAVE: Self = Self(1);
+    /// Ours, in turn with the game's own. A player may be lost in the middle of a save, and the
+    /// others then finish it, so it must never be written over the last complete one.
+    pub const SECOND_AUTOSAVE: Self = Self(98);
+    /// Ours, for saves once a player is missing, so that the last one with everybody in it survives.
+    pub const SHORT_HANDED: Self = Self(99);
 
     /// The file's name without folder or extension.
     pub fn file_name(self) -> String {

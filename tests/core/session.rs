@@ -209,3 +209,13 @@ fn the_lobby_stays_open_until_somebody_has_the_file_to_upload() {
     bench.wait(2 * SECOND);
     assert_eq!([0, 1].map(|client| bench.take(client)[0].get(gildehall::wire::start::FLAGS).0), [2, 9]);
 }
+
+#[test]
+fn a_change_of_password_sends_the_links_without_a_seat_back_to_the_door() {
+    let mut bench = Bench::new(policy(2));
+    let [seated, watching] = [(); 2].map(|()| bench.connect_link(Installation::default()));
+    bench.join(seated);
+    bench.hub.readmit_links(bench.now);
+    bench.wait(SECOND);
+    assert_eq!([seated, watching].map(|client| bench.is_closed(client)), [false, true]);
+}

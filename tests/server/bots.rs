@@ -69,11 +69,14 @@ fn bots_save_quit_and_resume_on_a_restarted_server() {
     };
     let (first, _) = evening(None, &["--seed", "1"]);
     let saved_day = || {
-        let (_, save, _) = run(&["inspect", saves.path().join("3/AUTOSAVE.SRV").to_str().unwrap(), "--json"]);
-        serde_json::from_str::<serde_json::Value>(&save).unwrap()["time"]["day"].as_i64().unwrap()
+        let day_of = |name: &str| {
+            let (_, save, _) = run(&["inspect", saves.path().join(name).to_str().unwrap(), "--json"]);
+            serde_json::from_str::<serde_json::Value>(&save).unwrap()["time"]["day"].as_i64().unwrap()
+        };
+        day_of("3/AUTOSAVE.SRV").max(day_of("3/GILDE_SAVEGAME_98.SRV"))
     };
     let day = saved_day();
-    let (second, progress) = evening(Some("latest"), &["--seed", "50", "--resume", "autosave"]);
+    let (second, progress) = evening(Some("latest"), &["--seed", "50", "--resume", "latest"]);
 
     // The same players go on from the day of the save, which needs no second one.
     assert_eq!(second, first.iter().map(|row| row.replace(" 2 2", " 2 1")).collect::<Vec<_>>());

@@ -111,9 +111,14 @@ fn the_operator_pauses_saves_and_ends_a_game_and_resumes_the_save() {
     assert_eq!((status().time, status().speed.level()), (paused_at, 4));
     assert_eq!(console.run("resume none"), "error: that is only possible in the lobby");
 
+    assert_eq!(console.run("who 1"), "1 belongs to no player");
+    assert_eq!(console.run("who 999"), "the world has no record 999");
+    let first = &status().players[0];
+    assert_eq!(console.run("who 1000"), format!("1000 is controlled by #{} {}", first.number, first.name));
+
     console.run("unpause");
     assert_eq!(console.run("save"), "saving as QUICKSAVE");
-    eventually("the save", || console.run("saves").starts_with("QUICKSAVE").then_some(()));
+    eventually("the save", || console.run("saves").starts_with("1. QUICKSAVE").then_some(()));
     console.run("end");
     assert!(players.join().unwrap().is_err());
     eventually("the next lobby", || console.run("resume latest").ends_with("QUICKSAVE").then_some(()));

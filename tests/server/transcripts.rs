@@ -42,8 +42,8 @@ impl Table {
 
     fn play(&mut self, lines: &[&str]) {
         for line in lines {
-            let (who, notation) = line.split_once(' ').unwrap();
-            let bytes = pattern(notation);
+            let (who, text) = line.split_once(' ').unwrap();
+            let bytes = pattern(text);
             let town: Vec<Frame> = start::transfer(&self.town).collect();
             for client in (0..2).filter(|&client| who.contains(['A', 'B'][client])) {
                 match (who.ends_with('>'), FrameType(bytes[0].unwrap())) {
@@ -58,9 +58,7 @@ impl Table {
                             assert_eq!(self.receive(client).wire_bytes(), encoded(frame));
                         }
                     }
-                    (true, _) => {
-                        self.send(client, &bytes.iter().map(|byte| byte.unwrap()).collect::<Vec<_>>())
-                    }
+                    (true, _) => self.send(client, &notation::bytes(text)),
                     (false, _) => {
                         let frame = self.receive(client);
                         let agrees =

@@ -4,7 +4,11 @@
 pub fn pattern(text: &str) -> Vec<Option<u8>> {
     let expand = |word: &str| {
         let (digits, times) = word.split_once('*').unwrap_or((word, "1"));
-        let byte = |start| Some(&digits[start..start + 2]).filter(|hex| *hex != "??").map(|hex| u8::from_str_radix(hex, 16).unwrap());
+        let byte = |start| {
+            Some(&digits[start..start + 2])
+                .filter(|hex| *hex != "??")
+                .map(|hex| u8::from_str_radix(hex, 16).unwrap())
+        };
         (0..digits.len()).step_by(2).map(byte).collect::<Vec<_>>().repeat(times.parse().unwrap())
     };
     text.split_whitespace().filter(|word| *word != "|").flat_map(expand).collect()

@@ -95,6 +95,7 @@ impl fmt::Display for PlayerNumber {
 
 /// What happened to a player's connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum PlayerEventKind {
     /// The player joined the lobby.
     Connected,
@@ -106,6 +107,7 @@ pub enum PlayerEventKind {
     PermanentlyDisconnected,
 }
 
+// This is also a link message, so a field that is added here needs `#[serde(skip)]`.
 /// A change in a player's connection. It prints as a sentence for players.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,7 +1,7 @@
 use gildehall::game::{CatalogOrigin, Library, Plan, Stage};
 use gildehall::session::HubEvent;
 use gildehall::wire::lobby::{self, Coat, ConnectionId, LobbyCommand, PlayerRecord, Readiness};
-use gildehall::wire::{Frame, FrameType, hello, text};
+use gildehall::wire::{Frame, FrameType, Sequence, hello, text};
 
 use crate::bench::{Bench, SECOND, library, policy, types};
 use crate::notation;
@@ -22,7 +22,7 @@ fn chat(frames: &[Frame]) -> String {
 }
 
 /// What a client asks for before its first exit test (client.md, section 4).
-fn look_around(bench: &mut Bench, client: usize) -> Vec<PlayerRecord> {
+pub fn look_around(bench: &mut Bench, client: usize) -> Vec<PlayerRecord> {
     bench.send(client, LobbyCommand::LIST.to_frame());
     bench.send(client, LobbyCommand::LIST.to_frame());
     let ids = bench.take(client).last().unwrap().get(lobby::LIST_IDS);
@@ -214,4 +214,51 @@ fn only_the_host_gives_commands_in_chat() {
     });
     assert_eq!(commands.collect::<Vec<_>>(), [(1, "/seats 2")]);
     assert!(chat(&bench.take(1)).contains("Only the host"));
+}
+
+#[test]
+fn after_the_count_is_raised_no_game_finds_its_old_count_ready() {
+    let mut bench = lobby_of(2, 2);
+    bench.ready(1, Readiness::YES);
+    bench.forget_frames();
+    bench.hub.order(bench.now, |game| game.set_seats(3)).unwrap();
+    let third = bench.connect();
+    bench.join(third);
+    bench.ready(third, Readiness::YES);
+    let readiness = |frames: Vec<Frame>| -> Vec<(u32, u32)> {
+        let frames = frames.into_iter().filter(|frame| LobbyCommand::of(frame) == Some(LobbyCommand::READY));
+        frames.map(|frame| (frame.get(lobby::SUBJECT).0, frame.get(lobby::READINESS).0)).collect()
+    };
+    assert_eq!(readiness(bench.take(0)), [(2, 2), (3, 2)]);
+    assert!(
+        look_around(&mut bench, 0).iter().all(|record| record.get(PlayerRecord::READINESS) != Readiness::YES)
+    );
+
+    bench.forget_frames();
+    bench.ready(0, Readiness::YES);
+    assert_eq!(
+        readiness(bench.take(third)),
+        [(1, 2), (1, 1), (2, 1), (3, 1)],
+        "at the close all count again"
+    );
+}
+
+#[test]
+fn a_lobby_frame_that_announces_parts_reaches_nobody() {
+    let mut bench = lobby_of(3, 2);
+    let mut chat = LobbyCommand::CHAT.to_frame();
+    chat.set_link(Sequence(9));
+    bench.send(1, chat);
+    assert_eq!(bench.take(0).iter().map(LobbyCommand::of).collect::<Vec<_>>(), [Some(LobbyCommand::LEAVE)]);
+}
+
+#[test]
+fn a_chat_flood_costs_its_sender_the_seat_and_not_a_player_who_is_not_reading() {
+    let mut bench = lobby_of(3, 2);
+    bench.network.blocked.insert(bench.clients[0].connection);
+    for _ in 0..9000 {
+        bench.send(1, LobbyCommand::CHAT.to_frame());
+        bench.wait(SECOND / 200);
+    }
+    assert_eq!([0, 1].map(|client| bench.is_closed(client)), [false, true]);
 }

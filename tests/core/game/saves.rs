@@ -1,10 +1,12 @@
-use gildehall::game::{Plan, SaveRecord};
+use gildehall::game::{Plan, SaveRecord, Stage};
+use gildehall::journal::{SavesIndex, StateFolder};
 use gildehall::session::HubEvent;
+use gildehall::wire::lobby::Readiness;
 use gildehall::wire::system::{self, SystemKind};
-use gildehall::wire::{Frame, text};
+use gildehall::wire::{Frame, start, text};
 
 use super::leaving::systems;
-use crate::bench::{Bench, SECOND, library, policy, system, types};
+use crate::bench::{Bench, SECOND, TOWN, library, policy, system, types};
 
 fn autosaving(seats: u8) -> Bench {
     let mut policy = policy(seats);
@@ -87,4 +89,53 @@ fn after_a_leave_the_server_uses_another_slot_and_stands_in_for_the_leaver() {
         systems(&bench.take(0)),
         [sync, (token, 5000), (token, 5002), (token, 5001), (SystemKind::PLAYER_COUNT, 2), sync]
     );
+}
+
+#[test]
+fn a_player_lost_in_the_middle_of_a_save_does_not_cost_the_last_complete_one() {
+    let mut bench = autosaving(2);
+    bench.wait(20 * SECOND);
+    let complete = save(&mut bench, &[0, 1]);
+    bench.wait(1000 * SECOND);
+    bench.begin_day();
+    bench.wait(20 * SECOND);
+    bench.cut(1);
+    let short_handed = save(&mut bench, &[0]);
+    assert!(!short_handed.is_complete && short_handed.name != complete.name);
+}
+
+#[test]
+fn a_lobby_for_a_save_starts_neither_with_a_typed_address_nor_with_a_new_town() {
+    let mut bench = autosaving(1);
+    bench.wait(20 * SECOND);
+    let mut bench = Bench::with(policy(1), library(), Plan::Resume(save(&mut bench, &[0])));
+    let client = bench.connect();
+    bench.join(client);
+    super::lobby::look_around(&mut bench, client);
+    bench.wait(10 * SECOND);
+    assert_eq!(bench.hub.game().stage(), Stage::Lobby);
+
+    bench.ready(client, Readiness::YES);
+    assert_eq!(bench.hub.game().stage(), Stage::Uploading);
+    start::transfer(TOWN).for_each(|frame| bench.send(client, frame));
+    assert_eq!(bench.hub.game().stage(), Stage::Lobby);
+}
+
+#[test]
+fn the_index_keeps_another_groups_save_of_the_same_name() {
+    let mut bench = autosaving(2);
+    bench.wait(20 * SECOND);
+    let ours = save(&mut bench, &[0, 1]);
+    let theirs = SaveRecord { players: vec!["Cord".to_owned()], identity: [1; 8], ..ours.clone() };
+    let short_handed =
+        SaveRecord { name: "GILDE_SAVEGAME_99".to_owned(), is_complete: false, ..ours.clone() };
+    let folder = tempfile::tempdir().unwrap();
+    let state = StateFolder::lock(folder.path()).unwrap();
+    let mut index = SavesIndex::open(&state).unwrap();
+    [&ours, &ours, &theirs, &short_handed].into_iter().for_each(|save| index.add(save.clone()));
+    drop(index);
+
+    let index = SavesIndex::open(&state).unwrap();
+    let found = ["latest", "autosave", "3", "4", "gilde_savegame_99"].map(|name| index.find(name));
+    assert_eq!(found, [Some(&theirs), Some(&theirs), Some(&ours), None, Some(&short_handed)]);
 }

@@ -245,6 +245,8 @@ fn an_authenticator_may_answer_later_from_another_thread() {
     assert_eq!(refusal(quick), "Not today.");
     first.pass(PlayerId::new("ann"));
     slow.wait_for(|news| matches!(news, News::Lobby(_)));
+    let _game = Client::join(slow.address(), "Ann");
+    assert_eq!(server.player_id(server.next_event(PATIENCE).unwrap().player), Some(PlayerId::new("ann")));
 }
 
 #[test]
