@@ -1,10 +1,13 @@
 //! A game outlives the server's process.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
+
+use flate2::read::GzDecoder;
+use gildehall::wire::link::KeyPair;
 
 use gildehall::game::{Request, Stage};
 use gildehall::journal::format::{self, FILE_HEADER_BYTES, JournalError, MAGIC};
-use gildehall::journal::{Found, recover};
+use gildehall::journal::{Found, SavesIndex, StateFolder, recover};
 use gildehall::session::HubEvent;
 use gildehall::wire::system::SystemKind;
 use gildehall::wire::{Frame, FrameType, Seat, start};
@@ -231,4 +234,45 @@ fn a_full_disk_pauses_the_game_until_there_is_room() {
     bench.settle();
     let frames = bench.take(0);
     assert_eq!((ticks(&frames).len(), orlas_money(&bench)), (1, Some(499)));
+}
+
+/// The journal was written by the first release, and must never be made anew. It holds a game of two
+/// links: a day with a save, a night, the second player lost, a payment of 7 by Orla, and then half a
+/// guard group in which she pays 10.
+#[test]
+fn a_journal_of_format_version_1_is_served() {
+    let mut bench = Bench::new(policy(2));
+    [(); 2].map(|()| bench.connect_link(Default::default())).into_iter().for_each(|client| bench.cut(client));
+    bench.journal.clear();
+    GzDecoder::new(&include_bytes!("../fixtures/version-1.journal.gz")[..])
+        .read_to_end(&mut bench.journal)
+        .unwrap();
+    restart_and_resume(&mut bench);
+
+    let game = bench.hub.game();
+    assert_eq!(game.players().map(|player| player.name).collect::<Vec<_>>(), ["Hedda", "Gero"]);
+    assert_eq!(
+        (game.town().as_str(), game.time().unwrap().day, orlas_money(&bench)),
+        ("MADEUP", 1, Some(493))
+    );
+    assert_eq!(game.last_save().unwrap().identity[..2], [100, 101]);
+    assert!(bench.take(1).iter().any(|frame| frame.bytes()[0x1D..] == payment(7).bytes()[0x1D..]));
+    bench.send(0, Frame::new(FrameType::GROUP_END));
+    assert_eq!((types(&bench.take(1)), orlas_money(&bench)), (vec![1, 0x0F, 1], Some(483)));
+}
+
+#[test]
+fn a_saves_index_and_a_key_of_format_version_1_are_read() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in [
+        ("saves.json", include_str!("../fixtures/version-1.saves.json")),
+        ("server.key", include_str!("../fixtures/version-1.key")),
+    ] {
+        std::fs::write(folder.path().join(name), content).unwrap();
+    }
+    let state = StateFolder::lock(folder.path()).unwrap();
+    assert_eq!(state.key().unwrap().public(), KeyPair::from_secret([0xEE; 32]).public());
+    let index = SavesIndex::open(&state).unwrap();
+    let save = index.find("latest").unwrap();
+    assert_eq!((save.name.as_str(), save.players.len(), save.identity[1]), ("AUTOSAVE", 2, 101));
 }
