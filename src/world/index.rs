@@ -184,8 +184,10 @@ impl World {
 
     /// The next cart in slot order whose home has this id.
     pub(super) fn next_cart(&self, home: Id, after: Option<ObjectSlot>) -> Option<ObjectSlot> {
-        slots(&self.index.cart_homes, home.0)
-            .find(|cart: &ObjectSlot| after.is_none_or(|after| cart.index() > after.index()))
+        match after {
+            Some(after) => self.index.cart_homes.find_after(home.0, after.index()).and_then(ObjectSlot::new),
+            None => slots(&self.index.cart_homes, home.0).next(),
+        }
     }
 
     /// The owning person. The owner of a building is whoever is in the slot that it names, if anybody.

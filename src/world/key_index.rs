@@ -35,10 +35,22 @@ impl KeyIndex {
         self.chain(key).filter(move |&position| self.keys.get(position) == Some(&key))
     }
 
+    /// The lowest position above `after` with this key. It goes on from there if that still has the key.
+    pub(super) fn find_after(&self, key: i32, after: usize) -> Option<usize> {
+        let is_in_chain = self.key_of(after) == Some(key);
+        let link = if is_in_chain { self.next.get(after) } else { self.heads.get(self.bucket(key)) };
+        self.follow(link).find(|&position| position > after && self.keys.get(position) == Some(&key))
+    }
+
+    #[inline]
+    fn key_of(&self, position: usize) -> Option<i32> {
+        self.keys.get(position).copied().filter(|_| self.is_keyed.get(position) == Some(&true))
+    }
+
     /// Gives a position another key, or none.
     #[inline]
     pub(super) fn set(&mut self, position: usize, key: Option<i32>) {
-        let old = self.keys.get(position).copied().filter(|_| self.is_keyed.get(position) == Some(&true));
+        let old = self.key_of(position);
         if old != key {
             self.rekey(position, old, key);
         }
@@ -69,7 +81,11 @@ impl KeyIndex {
 
     #[inline]
     fn chain(&self, key: i32) -> impl Iterator<Item = usize> {
-        let mut link = self.heads.get(self.bucket(key));
+        self.follow(self.heads.get(self.bucket(key)))
+    }
+
+    #[inline]
+    fn follow<'a>(&'a self, mut link: Option<&'a u16>) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
             let position = usize::from(*link?).checked_sub(1)?;
             link = self.next.get(position);
@@ -97,6 +113,10 @@ mod tests {
             keys[position] = Some(key).filter(|_| random.u8(..4) > 0);
             index.set(position, keys[position]);
             assert!(index.find(key).eq((0..20).filter(|&other| keys[other] == Some(key))));
+            for after in [position, random.usize(..20)] {
+                let next = (after + 1..20).find(|&other| keys[other] == Some(key));
+                assert_eq!(index.find_after(key, after), next);
+            }
         }
     }
 }
