@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use super::context::{Context, IdField, Inspection, require};
-use super::{Outcome, Rejection, add_to_float, change_bits, entries};
-use crate::wire::{Frame, Packed};
-use crate::world::{Id, Poke, Record, Refusal, packed_struct, person};
+use super::{Outcome, Registers, Rejection, add_to_float, change_bits, entries};
+use crate::wire::{Frame, FrameType, Packed};
+use crate::world::{Id, Poke, Record, Refusal, World, packed_struct, person};
 
 const NEED_LEVEL_MAX: f32 = 1000.0;
 
@@ -145,12 +145,16 @@ pub(super) fn add_to_needs(context: &mut Context<'_>) -> Outcome {
     Ok(())
 }
 
-pub(super) fn bits(context: &mut Context<'_>) -> Outcome {
-    use change_bits::{CLEAR, OFFSET, SET, TARGET, WIDTH};
-    let (record, range) = target(context, TARGET, any_record, |frame, record| match frame.get(WIDTH) {
-        width @ (1 | 2 | 4) => field_at(record, frame.get(OFFSET), width as usize),
+fn bits_at(frame: &Frame, record: Record) -> Result<Range<usize>, Rejection> {
+    match frame.get(change_bits::WIDTH) {
+        width @ (1 | 2 | 4) => field_at(record, frame.get(change_bits::OFFSET), width as usize),
         _ => Ok(0..0),
-    })?;
+    }
+}
+
+pub(super) fn bits(context: &mut Context<'_>) -> Outcome {
+    use change_bits::{CLEAR, SET, TARGET};
+    let (record, range) = target(context, TARGET, any_record, bits_at)?;
     let masks = context.frame.get(SET).to_le_bytes().into_iter().zip(context.frame.get(CLEAR).to_le_bytes());
     context.world.poke(record, Poke::Overwrite, |image| {
         for (byte, (set, clear)) in image.get_mut(range).unwrap_or_default().iter_mut().zip(masks) {
@@ -160,15 +164,60 @@ pub(super) fn bits(context: &mut Context<'_>) -> Outcome {
     Ok(())
 }
 
+fn float_at(frame: &Frame, record: Record) -> Result<Range<usize>, Rejection> {
+    field_at(record, frame.get(add_to_float::OFFSET), f32::BYTES)
+}
+
 pub(super) fn float(context: &mut Context<'_>) -> Outcome {
-    use add_to_float::{DELTA, OFFSET, TARGET};
-    let (record, range) =
-        target(context, TARGET, any_record, |frame, record| field_at(record, frame.get(OFFSET), f32::BYTES))?;
+    use add_to_float::{DELTA, TARGET};
+    let (record, range) = target(context, TARGET, any_record, float_at)?;
     context.world.poke(record, Poke::Add, |image| {
         let field = image.get_mut(range).unwrap_or_default();
         (f32::unpack(field) + context.frame.get(DELTA)).pack(field);
     });
     Ok(())
+}
+
+/// Whether a frame, if accepted, changes a pointer in the other games other than by clearing it.
+/// No unmodified game is known to send one, so it is worth a line in the log.
+pub fn spoils_link(world: &World, registers: &Registers, frame: &Frame) -> bool {
+    use FrameType as T;
+    // No need's level overlaps a pointer.
+    if !matches!(frame.frame_type(), T::ADD_TO_FIELDS | T::SET_FIELDS | T::CHANGE_BITS | T::ADD_TO_FLOAT) {
+        return false;
+    }
+    let Some(record) = world.look_up(registers.resolve(frame.get(entries::TARGET))) else { return false };
+    let mut links = world.link_offsets(record).map(|start| (start, [0; u32::BYTES]));
+    let mut is_raised = false;
+    for_each_byte(frame, record, |offset, clear, raise| {
+        for (start, cleared) in &mut links {
+            if let Some(byte) = start.and_then(|start| cleared.get_mut(offset.checked_sub(start)?)) {
+                *byte |= clear;
+                is_raised |= raise != 0;
+            }
+        }
+    });
+    is_raised || links.iter().any(|(_, cleared)| !matches!(u32::from_le_bytes(*cleared), 0 | u32::MAX))
+}
+
+/// Visits each byte that a frame writes: its offset, the bits cleared, and what is then set or added.
+fn for_each_byte(frame: &Frame, record: Record, mut visit: impl FnMut(usize, u8, u8)) {
+    match frame.frame_type() {
+        FrameType::CHANGE_BITS => {
+            let [clear, set] =
+                [change_bits::CLEAR, change_bits::SET].map(|mask| frame.get(mask).to_le_bytes());
+            let bytes = bits_at(frame, record).unwrap_or_default().zip(clear).zip(set);
+            bytes.for_each(|((offset, clear), set)| visit(offset, clear, set));
+        }
+        FrameType::ADD_TO_FLOAT => {
+            float_at(frame, record).unwrap_or_default().for_each(|offset| visit(offset, 0, u8::MAX));
+        }
+        frame_type => {
+            let clear = if frame_type == FrameType::SET_FIELDS { u8::MAX } else { 0 };
+            let bytes = field_entries(frame).flatten().flat_map(|entry| entry.range.zip(entry.values));
+            bytes.for_each(|(offset, &value)| visit(offset, clear, value));
+        }
+    }
 }
 
 /// Only an entry's first offset counts, so one that merely runs into these fields passes.

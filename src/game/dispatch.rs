@@ -144,8 +144,14 @@ impl Game {
         self.running = Some(*frame);
         #[cfg(debug_assertions)]
         assert!(self.rules.panic_on != Some(frame.frame_type()), "this handler was told to panic");
+        let spoils_link = commands::spoils_link(world, &self.registers[seat], frame);
         let outcome = commands::execute(world, &mut self.registers[seat], &mut self.progress.seeds, frame);
         self.running = None;
+        if spoils_link && outcome.is_ok() && self.turns[seat].logged_writes < LOGGED_WRITES_MAX {
+            self.turns[seat].logged_writes += 1;
+            let (name, sender) = (commands::name(frame.frame_type()), self.name_of(seat));
+            log::warn!("relayed \"{name}\" from {sender}, which changes a pointer in the games: {frame:?}");
+        }
         outcome.inspect_err(|rejection| self.log_rejection(seat, frame, *rejection)).is_ok()
     }
 

@@ -52,6 +52,11 @@ impl World {
         self.poke(slot.into(), Poke::Add, |image| building::TYPE_DATA.write(image, data));
     }
 
+    /// Where the game has pointers among a record's bytes.
+    pub fn link_offsets(&self, record: Record) -> [Option<usize>; 3] {
+        self.links_of(record).map(|link| link.map(|(_, offset)| offset))
+    }
+
     fn links_of(&self, record: Record) -> [Option<(Link, usize)>; 3] {
         match record {
             Record::Person(_) => [

@@ -1,7 +1,7 @@
 //! Raw field writes (commands.md, section 6; guards.md, section 3; records.md, section 2).
 
 use gildehall::commands::entries::single;
-use gildehall::commands::{Rejection, add_to_float, change_bits};
+use gildehall::commands::{self, Rejection, add_to_float, change_bits};
 use gildehall::demo::{buildings, goods};
 use gildehall::wire::{Field, Frame, FrameType, Layout, Packed};
 use gildehall::world::{
@@ -108,6 +108,36 @@ fn only_four_zero_bytes_clear_a_link() {
         let mut rig = rig.clone();
         rig.accepts(dismissal, 0);
         assert_eq!(rig.world.workplace(rig.slot(10)), None);
+    }
+}
+
+#[test]
+fn a_write_that_leaves_a_wild_pointer_is_told_from_one_that_clears_or_misses_it() {
+    let mut rig = rig();
+    rig.building(600, buildings::GRAVEYARD, 10);
+    rig.registers.person = Id(10);
+    let float = |offset| {
+        Frame::new(FrameType::ADD_TO_FLOAT)
+            .with(add_to_float::TARGET, Id(10))
+            .with(add_to_float::OFFSET, offset)
+    };
+    for (request, is_wild) in [
+        (set(-2, person::LIST_LINK, u32::MAX), true),
+        (set(600, building::SIDE_LINK, 5), true),
+        (frame(FrameType::SET_FIELDS, "0A 00 00 00 01 01 03 6C 01 00 00 00"), true),
+        (add(10, person::WORKPLACE_LINK, 0x0100_0000), true),
+        (bits(10, 0x16C, 4, 0, 0x7FFF_FFFF), true),
+        (bits(10, 0x173, 1, 1, 0), true),
+        (float(0x169), true),
+        (set(20, building::SIDE_LINK, 5), false),
+        (set(10, person::WORKPLACE_LINK, 0), false),
+        (frame(FrameType::SET_FIELDS, "0A 00 00 00 02 02 01 6C 01 00 00 02 01 6E 01 00 00"), false),
+        (add(10, person::WORKPLACE_LINK, 0), false),
+        (bits(10, 0x16C, 4, 0, u32::MAX), false),
+        (bits(10, 0x16B, 1, u32::MAX, 0), false),
+        (float(0x174), false),
+    ] {
+        assert_eq!(commands::spoils_link(&rig.world, &rig.registers, &request), is_wild, "{request:?}");
     }
 }
 
