@@ -205,6 +205,15 @@ fn an_upgrade_goes_up_to_the_highest_level() {
 }
 
 #[test]
+fn the_last_type_of_the_catalog_is_not_upgraded_whatever_its_level() {
+    let (mut tables, last) = (Tables::new(), BuildingType(0x57));
+    tables.building(last, building_row::HIGHEST_LEVEL, 4);
+    let mut rig = Rig::with(tables.catalog());
+    rig.building(20, last, -1);
+    rig.rejects(improve(20), Refusal::HighestLevel);
+}
+
+#[test]
 fn an_upgrade_offers_its_products_at_the_market() {
     let mut tables = Tables::new();
     tables.recipe(ObjectType(0x155), 1, [(1, ObjectType(0x1D0)), (1, ObjectType(0x1D4))]);

@@ -4,6 +4,7 @@ use gildehall::commands::placeholder::LAST_PERSON;
 use gildehall::commands::{self, money::*, produce};
 use gildehall::demo::goods;
 use gildehall::wire::{Frame, FrameType};
+use gildehall::world::catalog::object_row;
 use gildehall::world::{Id, Kind, ObjectSlot, ObjectType, Refusal, Slot, TownIndex, object};
 
 use crate::rig::*;
@@ -187,4 +188,15 @@ fn a_recipe_with_a_zero_is_rejected() {
     rig.object(301, 300, PART_A, 11);
     rig.rejects(make(PRODUCT, 1), Refusal::BadRecipe);
     rig.rejects(make(WARE, 1), Refusal::BadRecipe);
+}
+
+#[test]
+fn production_is_rejected_when_a_repeated_ingredient_is_used_up() {
+    let mut tables = Tables::new();
+    tables.object(PRODUCT, object_row::AMOUNTS, [1, 1, 0, 1]);
+    tables.object(PRODUCT, object_row::INGREDIENTS, [PART_A, PART_A, ObjectType::NONE, PART_A]);
+    let mut rig = workshop(Rig::with(tables.catalog()), Kind::CITIZEN, goods::STORE);
+    rig.object(301, 300, PART_A, 2);
+    rig.answers(make(PRODUCT, 1), Err(Refusal::NoStack.into()), make(PRODUCT, 1), 0);
+    assert_eq!(rig.list(300), [0; 0]);
 }

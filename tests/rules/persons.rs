@@ -366,3 +366,15 @@ fn a_relationship_needs_the_persons_that_its_mode_names() {
     rig.registers.person = Id(10);
     rig.answers(request.with(FROM, Id(-2)), Ok(()), request, 0);
 }
+
+#[test]
+fn a_relationship_with_id_minus_one_stops_at_a_free_slot() {
+    use relationship::*;
+    let request = Frame::new(FrameType::CHANGE_RELATIONSHIP).with(TO, NONE).with(MODE, MODE_FADE);
+    let mut rig = rig();
+    rig.rejects(request, Refusal::NoPerson);
+    rig.person(-1, Kind::CITIZEN);
+    rig.ignores(request);
+    rig.accepts(kill(10, 1), 0);
+    rig.rejects(request, Refusal::NoPerson);
+}

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use gildehall::commands::{self, Rejection, RowKind, Seeds, Stamp, create_person, money};
+use gildehall::commands::{self, Rejection, RowKind, Seeds, Stamp, create_person, money, trade::GOOD};
+use gildehall::demo::goods;
 use gildehall::wire::system::{self, SystemKind};
-use gildehall::wire::{Frame, FrameType, chat, text};
-use gildehall::world::Id;
+use gildehall::wire::{Frame, FrameType, HEADER_BYTES, Packed, chat, text};
+use gildehall::world::{Id, Kind};
 
 use crate::rig::*;
 use crate::{alchemy, buildings, graveyard, objects, offices, persons, plants, pokes, scenes, trade};
@@ -89,6 +90,42 @@ fn each_row_does_what_the_reference_says() {
     }
     rig.rejects(Frame::new(FrameType(0x6A)), Rejection::UnknownType);
     rig.guard_fails(Frame::new(FrameType(0xFF)), Rejection::UnknownType);
+}
+
+/// commands.md, section 3.
+#[test]
+fn placeholders_are_resolved_in_the_listed_fields_and_nowhere_else() {
+    const PERSON: Id = Id(0x0123_4567);
+    let mut rig = Rig::new();
+    rig.person(PERSON.0, Kind::CITIZEN);
+    rig.purse(PERSON.0, 500);
+    rig.registers.person = PERSON;
+    for frame_type in FrameType::all() {
+        let listed: &[usize] = match frame_type.0 {
+            0x0A => &[0x16],
+            0x0B => &[0x1F],
+            0x0F..=0x11 | 0x1B => &[0x10, 0x14],
+            0x12 | 0x14..=0x1A => &[0x10],
+            0x13 => &[0x10, 0x14, 0x18],
+            0x2D => &[0x14],
+            0x49 => &[0x17],
+            _ => &[],
+        };
+        // The other listed fields name a record, so that the handler gets past them.
+        let mut sound = Frame::new(frame_type);
+        if frame_type == FrameType::TRADE_GOODS {
+            sound.set(GOOD, goods::PENNY);
+        }
+        listed.iter().for_each(|&offset| PERSON.pack(&mut sound.bytes_mut()[offset..]));
+        let mut world = rig.world.clone();
+        let resolved = (HEADER_BYTES..sound.table_length().unwrap()).filter(|&offset| {
+            let mut frame = sound;
+            commands::placeholder::LAST_PERSON.pack(&mut frame.bytes_mut()[offset..]);
+            _ = commands::execute(&mut world, &mut { rig.registers }, &mut Seeds::new(1), &mut frame);
+            Id::unpack(&frame.bytes()[offset..]) == PERSON
+        });
+        assert_eq!(resolved.collect::<Vec<_>>(), listed, "{frame_type:?}");
+    }
 }
 
 #[test]

@@ -135,6 +135,25 @@ fn goods_that_a_record_sells_to_itself_are_lost() {
     rig.object(31, 30, WARE, 5);
     rig.accepts(give(30, 30, WARE, 5), 0);
     assert_eq!((rig.list(30), rig.registers.object), (vec![], Id(31)));
+
+    // If the seller's new purse takes the freed slot, the goods are added to the money.
+    rig.object(21, 20, WARE, 5);
+    rig.accepts(give(20, 20, WARE, 5).with(UNIT_PRICE, -1), 1);
+    assert_eq!((rig.list(20), rig.money(10), rig.registers.object), (vec![300], 5, Id(1000)));
+}
+
+#[test]
+fn a_cargo_hold_is_limited_like_a_store_but_keeps_no_unit_back() {
+    let mut rig = rig();
+    rig.object(400, 30, ObjectType(0x134), 1);
+    rig.accepts(give(300, 401, WARE, 15), 1);
+    assert_eq!(rig.count(401, WARE), Some(15));
+    for request in [give(300, 401, WARE, 1), give(-1, 401, PRODUCT, 1)] {
+        rig.guard_fails(request, Refusal::NoRoom);
+        rig.rejects(request, Refusal::NoRoom);
+    }
+    rig.accepts(give(401, -1, WARE, 15), 0);
+    assert_eq!(rig.list(401), [0; 0]);
 }
 
 #[test]
