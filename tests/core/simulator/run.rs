@@ -89,7 +89,7 @@ impl<'a> Run<'a> {
             server: Some(ServerNode::new(scenario, &mut network)),
             network,
             restart_at: NEVER,
-            disk: Disk::new(scenario.waits_for_disk),
+            disk: Disk::new(scenario.waits_for_disk, scenario.sync_time_max),
             timeline: Timeline::new(),
             is_game_over: false,
             planned: scenario.faults.clone(),

@@ -60,6 +60,7 @@ pub struct Scenario {
     pub orders_saves: bool,
     /// `Journal.Sync=always`.
     pub waits_for_disk: bool,
+    pub sync_time_max: Millis,
     pub latency_max: Millis,
     pub buffer_bytes: usize,
     pub faults: Vec<Planned>,
@@ -122,6 +123,7 @@ impl Scenario {
             keeps_saves: false,
             orders_saves: random.u8(..4) == 0,
             waits_for_disk: has(Fault::SlowDisk) || has(Fault::PowerLoss) || random.u8(..4) == 0,
+            sync_time_max: pick(random, [8, 400]),
             latency_max: pick(random, [0, 3, 30, 150]),
             buffer_bytes: pick(random, [4 << 10, 64 << 10, 64 << 10, 320 << 10]),
             faults,
@@ -141,6 +143,7 @@ impl Scenario {
             keeps_saves: true,
             orders_saves: false,
             waits_for_disk: false,
+            sync_time_max: 0,
             latency_max: 0,
             buffer_bytes: 64 << 10,
             faults: Vec::new(),

@@ -11,7 +11,9 @@ use super::{Verdict, ensure};
 enum Due {
     #[default]
     Anything,
-    Request(Seat, Sequence),
+    Next(Seat, Sequence),
+    /// A member that its handler rejects is seen by its sender alone (wire.md, section 6).
+    RestOfGroup(Seat, Sequence),
     DayEnd,
 }
 
@@ -38,21 +40,27 @@ impl Units {
 
     pub fn received(&mut self, seat: Seat, frame: &Frame) -> Verdict {
         let sender = frame.sender().filter(|_| frame.frame_type() != FrameType::LOBBY);
-        let continues = |sender: Seat, back: usize| {
-            let index = (frame.sequence().0 as usize).checked_sub(back);
+        let (sequence, due) = (frame.sequence().0, self.due[seat]);
+        let is_continued = |sender: Seat, sequence: u32| {
+            let index = (sequence as usize).checked_sub(1);
             index.and_then(|index| self.is_continued[sender].get(index)) == Some(&true)
         };
-        let due = self.due[seat];
         let is_whole = match due {
-            Due::Anything => !sender.is_some_and(|sender| continues(sender, 2)),
-            Due::Request(from, sequence) => sender == Some(from) && frame.sequence() == sequence,
+            Due::Anything => !sender.is_some_and(|sender| is_continued(sender, sequence.saturating_sub(1))),
+            Due::Next(from, last) => sender == Some(from) && sequence == last.0 + 1,
+            Due::RestOfGroup(from, last) => {
+                let is_in_group = sequence > last.0 && (last.0..sequence).all(|it| is_continued(from, it));
+                sender == Some(from) && is_in_group && frame.frame_type() != FrameType::PART
+            }
             Due::DayEnd => SystemKind::of(frame) == Some(SystemKind::DAY_END),
         };
         ensure!("units", is_whole, "a unit is split for seat {seat}: {due:?} was due, and it got {frame:?}");
         self.due[seat] = match sender {
-            Some(sender) if continues(sender, 1) => Due::Request(sender, frame.sequence().next()),
+            Some(sender) if !is_continued(sender, sequence) => Due::Anything,
+            Some(sender) if sender == seat || frame.link().is_some() => Due::Next(sender, frame.sequence()),
+            Some(sender) => Due::RestOfGroup(sender, frame.sequence()),
             None if GameTime::of_frame(frame).is_some_and(GameTime::ends_day) => Due::DayEnd,
-            _ => Due::Anything,
+            None => Due::Anything,
         };
         Ok(())
     }

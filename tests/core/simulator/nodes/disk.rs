@@ -6,11 +6,11 @@ use gildehall::session::{Hub, Mark, RecordKind};
 use crate::simulator::network::{Millis, Network, Node};
 
 const RETRY_INTERVAL: Millis = 1000;
-const SYNC_TIME_MAX: Millis = 8;
 
 #[derive(Default)]
 pub struct Disk {
     waits_for_sync: bool,
+    sync_time_max: Millis,
     pub slow_until: Millis,
     full_until: Millis,
     /// What a full disk still takes.
@@ -32,8 +32,8 @@ struct Process {
 }
 
 impl Disk {
-    pub fn new(waits_for_sync: bool) -> Self {
-        Self { waits_for_sync, ..Self::default() }
+    pub fn new(waits_for_sync: bool, sync_time_max: Millis) -> Self {
+        Self { waits_for_sync, sync_time_max, ..Self::default() }
     }
 
     pub fn file(&self) -> &[u8] {
@@ -75,7 +75,7 @@ impl Disk {
         if !self.waits_for_sync || self.synced_bytes == self.file.len() {
             return self.release(hub, mark);
         }
-        let returns_at = self.slow_until.max(network.now + network.random.u64(1..=SYNC_TIME_MAX));
+        let returns_at = self.slow_until.max(network.now + network.random.u64(1..=self.sync_time_max));
         let (returns_at, ..) = *self.process.sync.get_or_insert((returns_at, self.file.len(), mark));
         network.wake(Node::Server, returns_at);
     }

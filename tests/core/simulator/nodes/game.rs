@@ -21,6 +21,8 @@ pub struct GameNode {
     reader: FrameReader,
     frames: Vec<Frame>,
     unsent: Vec<u8>,
+    /// The real game writes frame by frame, so a unit often arrives in several reads.
+    is_dribbling: bool,
     poll_interval: Millis,
     next_poll: Millis,
 }
@@ -38,11 +40,12 @@ impl GameNode {
         };
         // The real game polls all the time while it waits for an answer, and every 112 ms otherwise.
         let (poll_interval, chores) = (pick(random, [0, 0, 0, 5, 112]), random.usize(..));
+        let is_dribbling = random.u8(..3) == 0;
         let mut player = Box::new(Player::new(setup, network.instant()).unwrap());
         player.skip_chores(chores);
         network.wake(Node::Game(seat), 1 + Millis::from(seat.number()));
         let (reader, frames, unsent) = Default::default();
-        Self { seat, player, socket, reader, frames, unsent, poll_interval, next_poll: 0 }
+        Self { seat, player, socket, reader, frames, unsent, is_dribbling, poll_interval, next_poll: 0 }
     }
 
     pub fn stall_until(&mut self, until: Millis) {
@@ -63,9 +66,18 @@ impl GameNode {
             self.close(network, checkers);
             return Ok(None);
         }
+        let is_dribbling = self.is_dribbling && self.player.clock().is_some();
+        let frames_max = if is_dribbling { pick(&mut network.random, [1, 1, 2, 500]) } else { usize::MAX };
+        let mut frames = 0;
         while let Some(frame) = self.player.poll_transmit() {
             checkers.sent(self.seat, &frame);
             self.unsent.extend_from_slice(frame.wire_bytes());
+            frames += 1;
+            if frames == frames_max {
+                let pause = network.random.u64(1..40);
+                network.wake(Node::Game(self.seat), network.now + pause);
+                break;
+            }
         }
         let written = network.write(self.socket, &self.unsent);
         self.unsent.drain(..written);
