@@ -104,10 +104,17 @@ pub struct Records<R> {
 }
 
 impl<R: BufRead> Records<R> {
-    /// Checks the file's header. A file that ends within it has no records.
+    /// Checks the file's header. A file that ends within it, or turns to zeros there, has no records.
     pub fn open(mut input: R) -> Result<Self, JournalError> {
         let mut header = Vec::new();
         input.by_ref().take(FILE_HEADER_BYTES as u64).read_to_end(&mut header)?;
+        let written = header.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        if written <= MAGIC.len()
+            && header.iter().take(written).eq(MAGIC.iter().take(written))
+            && is_blank(&mut input)?
+        {
+            return Ok(Self::resume(input, 0));
+        }
         if header.iter().zip(MAGIC).any(|(byte, expected)| *byte != expected) {
             return Err(JournalError::Foreign);
         }
@@ -151,11 +158,10 @@ impl<R: BufRead> Records<R> {
         Ok(Some(content))
     }
 
-    /// A power loss can leave a file longer than what was written, and filled with zeros.
     fn torn_or_damaged(&mut self, cause: &str) -> Result<Option<Content>, JournalError> {
-        match self.input.by_ref().bytes().find(|byte| !matches!(byte, Ok(0))).transpose()? {
-            None => Ok(None),
-            Some(_) => Err(JournalError::Damaged { offset: self.end, cause: BadRecord::from_cause(cause) }),
+        match is_blank(&mut self.input)? {
+            true => Ok(None),
+            false => Err(JournalError::Damaged { offset: self.end, cause: BadRecord::from_cause(cause) }),
         }
     }
 
@@ -177,6 +183,11 @@ impl<R: BufRead> Records<R> {
     pub fn damaged(&self, cause: BadRecord) -> JournalError {
         JournalError::Damaged { offset: self.start, cause }
     }
+}
+
+/// A power loss can leave a file longer than what was written, and filled with zeros.
+fn is_blank(rest: &mut impl BufRead) -> io::Result<bool> {
+    Ok(rest.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?.is_none())
 }
 
 fn read_whole(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<bool> {

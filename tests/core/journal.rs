@@ -169,6 +169,17 @@ fn a_link_that_has_seen_more_than_the_journal_ends_the_game() {
 }
 
 #[test]
+fn a_journal_that_turns_to_zeros_within_its_header_holds_no_game() {
+    let (mut journal, _) = five_payments();
+    for written in (0..=FILE_HEADER_BYTES).rev() {
+        journal[written..].fill(0);
+        assert_eq!(payments_in(&journal).unwrap(), None);
+    }
+    journal.push(1);
+    assert!(matches!(payments_in(&journal), Err(JournalError::Foreign)));
+}
+
+#[test]
 fn a_return_that_the_journal_missed_is_not_taken_for_lost_frames() {
     let mut bench = Bench::playing(policy(2), true);
     bench.restart();
