@@ -213,7 +213,9 @@ impl Bench {
                 Action::Stop(failure) => self.failure = Some(failure),
             }
         }
-        let output = if self.is_game_reading { self.link.game_output(self.now).to_vec() } else { Vec::new() };
+        // A driver asks for the output before it learns that the socket is full.
+        let offered = self.link.game_output(self.now);
+        let output = if self.is_game_reading { offered.to_vec() } else { Vec::new() };
         self.link.game_wrote(output.len(), self.now);
         self.game_got.extend(&output);
         let mut has_moved = !output.is_empty();
