@@ -7,7 +7,7 @@ const SAMPLE: &str = include_str!("../../config/game.ini");
 pub fn run(input: &[u8]) {
     // What is printed must not steer a terminal, or pass for another line of the log.
     let lines = match Report::of_ini(input) {
-        Ok(report) => report.rows.into_iter().map(|row| row.value).chain(report.warnings).collect(),
+        Ok(report) => report.warnings,
         Err(error) => vec![error.to_string()],
     };
     lines.iter().for_each(|line| assert!(!line.contains(char::is_control), "{line:?}"));

@@ -46,7 +46,7 @@ fn obey(line: &str) {
     for refusal in [Voice::Operator, Voice::Host].iter().filter_map(|voice| voice.parse(line).err()) {
         assert!(!refusal.contains(char::is_control), "{refusal:?}");
     }
-    let _ = line.split(' ').map(bans::parse_network).last();
+    line.split(' ').for_each(|word| _ = bans::parse_network(word));
 }
 
 fn request(stream: &[u8]) {

@@ -28,7 +28,7 @@ pub fn run(input: &[u8]) {
     let mut input = Input::new(input);
     let (catalog, file) = (input.byte(), input.rest());
     match load(catalog, file) {
-        Ok(Loaded { header, world }) => {
+        Ok(Loaded { header, world, .. }) => {
             assert_eq!(Header::read(file), Ok(header));
             checks::playable(world);
         }
@@ -39,7 +39,7 @@ pub fn run(input: &[u8]) {
 pub fn seeds() -> Vec<Vec<u8>> {
     let towns = FIXTURES.map(|file| (FIXTURE, file)).into_iter().chain([(DEMO, &samples::TOWN[..])]);
     let both_forms = |(catalog, packed): (u8, &[u8])| {
-        let Loaded { header, world } = load(catalog, packed).unwrap();
+        let Loaded { header, world, .. } = load(catalog, packed).unwrap();
         [packed, &savegame::write(&world, &header)].map(|file| [&[catalog], file].concat())
     };
     towns.flat_map(both_forms).collect()
