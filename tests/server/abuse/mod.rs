@@ -74,7 +74,7 @@ fn a_crowd_of_idle_and_dripping_connections_costs_the_players_nothing() {
         if number % 500 == 499 {
             // The server has closed most of them by now.
             dripping.iter_mut().for_each(|(stream, rest)| _ = stream.write(rest.split_off(..1).unwrap()));
-            assert!(table.descriptors() <= SERVER_DESCRIPTORS_MAX);
+            assert!(table.descriptors_below(usize::MAX) <= SERVER_DESCRIPTORS_MAX);
         }
     }
     table.goes_on();
@@ -88,7 +88,9 @@ fn a_server_that_is_out_of_descriptors_plays_on_and_recovers() {
     const DESCRIPTORS: usize = 48;
     let mut table = Table::playing(Some(DESCRIPTORS));
     let crowd = crowd_on_every_port(&table);
-    eventually("the descriptors to run out", || (table.descriptors() == DESCRIPTORS).then_some(()));
+    eventually("the descriptors to run out", || {
+        (table.descriptors_below(DESCRIPTORS) == DESCRIPTORS).then_some(())
+    });
     table.goes_on();
     drop(crowd);
     assert_operator_is_served(&table);

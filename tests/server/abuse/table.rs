@@ -104,8 +104,10 @@ impl Table {
         [self.server.game_addr(), self.rcon_addr(), self.status_addr()]
     }
 
-    pub fn descriptors(&self) -> usize {
-        fs::read_dir(format!("/proc/{}/fd", self.server.id())).unwrap().count()
+    /// How many descriptors count against `limit`. One that the server has inherited may lie above it.
+    pub fn descriptors_below(&self, limit: usize) -> usize {
+        let open = fs::read_dir(format!("/proc/{}/fd", self.server.id())).unwrap().flatten();
+        open.filter(|entry| entry.file_name().to_str().unwrap().parse::<usize>().unwrap() < limit).count()
     }
 
     /// Waits until the bots have seen three more minutes go by.
