@@ -81,7 +81,7 @@ impl Journal {
             Ok(Ok(Found::Game { recovery, whole_bytes })) => {
                 cut_tail(&mut file, whole_bytes, &path).map(|()| {
                     self.file = Some(Arc::new(file));
-                    log::info!("recovered the game from {}; it waits for its players", path.display());
+                    log::info!("recovered the game from {}. It waits for its players; to give it up, use the console's end, or stop the server and remove that file", path.display());
                     hub.recover(*recovery, Instant::now());
                 })
             }
