@@ -5,7 +5,8 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::time::{Duration, Instant};
 
 use crate::process::Process;
-use crate::relaying::{Contestant, WINDOW};
+use crate::relaying::{Contestant, UNPACED, WINDOW};
+use crate::seats::Seats;
 use crate::{PATIENCE, heading, interleaved, seats, town, verdict};
 
 const TOWN_BYTES: usize = 650_000;
@@ -57,28 +58,29 @@ pub fn memory() {
         format_args!("{tenth:.1} MB, {:+.2} MB", tenth - first),
         tenth < 12.0 && tenth < first * 1.05,
     );
-    recovery(&town);
 }
 
 /// One command a turn makes the most records, and so the slowest journal to read.
-fn recovery(town: &town::Town) {
-    let mut game = Contestant::gildehall(town);
-    game.seats.one_at_a_time(MILLION);
-    let megabytes = game.server.folder.path().join("game.journal").metadata().unwrap().len() as f64 / 1e6;
+pub fn recovery() {
+    let town = town::full();
+    let mut server = Process::gildehall(&format!("--players 1 {UNPACED}"));
+    let mut seat = Seats::playing(&[server.address], &town.file, &town.mix);
+    seat.one_at_a_time(MILLION);
+    let megabytes = server.folder.path().join("game.journal").metadata().unwrap().len() as f64 / 1e6;
     let start = Instant::now();
-    game.server.kill_and_restart();
+    server.kill_and_restart();
     // The ports are bound before the recovery, and answered after it.
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     socket.set_read_timeout(Some(Duration::from_millis(5))).unwrap();
     while socket
-        .send_to(b"\xFF\xFF\xFF\xFFi", game.server.address)
+        .send_to(b"\xFF\xFF\xFF\xFFi", server.address)
         .and_then(|_| socket.recv(&mut [0; 16]))
         .is_err()
     {
         assert!(start.elapsed() < PATIENCE, "the server did not come back");
     }
     let seconds = start.elapsed().as_secs_f64();
-    assert!(!game.server.folder.path().join("refused").exists(), "the journal was refused");
+    assert!(!server.folder.path().join("refused").exists(), "the journal was refused");
     heading(
         "Recovery of a million commands, each in a record of its own",
         &["journal, MB", "seconds from kill -9 to the first answer"],

@@ -1,6 +1,6 @@
 //! Measures the server beside its baselines, as docs/performance.md describes.
 //!
-//! `cargo bench --bench server [-- latency throughput link queries flood download memory idle]`
+//! `cargo bench --bench server [-- latency throughput link queries flood download memory recovery idle]`
 
 mod baselines;
 #[path = "../../tests/server/support/client.rs"]
@@ -16,10 +16,10 @@ mod town;
 use std::time::Duration;
 
 /// How often each contestant runs, in turn with the others.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 const PATIENCE: Duration = Duration::from_secs(60);
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("latency", relaying::latency),
     ("throughput", relaying::throughput),
     ("link", relaying::link),
@@ -27,6 +27,7 @@ const PARTS: [(&str, fn()); 8] = [
     ("flood", queries::flood),
     ("download", footprint::download),
     ("memory", footprint::memory),
+    ("recovery", footprint::recovery),
     ("idle", footprint::idle),
 ];
 

@@ -1,6 +1,7 @@
 //! A2S at full rate, alone and beside a game.
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -74,6 +75,14 @@ pub fn rate() {
     verdict("100% of the echo", format_args!("{:.0}%", share * 100.0), share >= 1.0);
 }
 
+/// The flood stands for another machine. With two cores it would otherwise delay the measuring client, not the server.
+fn yield_to_other_threads() {
+    let thread = std::fs::read_link("/proc/thread-self").unwrap();
+    let output =
+        Command::new("renice").args(["-n", "19", "-p"]).arg(thread.file_name().unwrap()).output().unwrap();
+    assert!(output.status.success());
+}
+
 pub fn flood() {
     let mut game = Contestant::gildehall(&town::full());
     let figures = interleaved(&mut [false, true], |&mut is_flooded| {
@@ -81,6 +90,7 @@ pub fn flood() {
             (Flooder::new(game.server.address), AtomicBool::new(is_flooded), Instant::now());
         std::thread::scope(|scope| {
             let flood = scope.spawn(|| {
+                yield_to_other_threads();
                 flooder.run(|| is_running.load(Ordering::Relaxed) && start.elapsed() < FLOOD_TIME_MAX)
             });
             let [p50, p99, _] = game.latency();

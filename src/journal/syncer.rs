@@ -110,6 +110,18 @@ impl Drop for Syncer {
     }
 }
 
+/// Only a recovery reads a journal, so what is on disk need not stay in the page cache. The next
+/// writes then reuse those pages. The tail stays, or they would have to read it back first.
+#[cfg(target_os = "linux")]
+fn release_cache(file: &File) {
+    const CACHED_TAIL_BYTES: u64 = 64 << 10;
+    use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
+    let length = file.metadata().map_or(0, |file| file.len().saturating_sub(CACHED_TAIL_BYTES));
+    if let Ok(length @ 1..) = length.try_into() {
+        let _ = posix_fadvise(file, 0, length, PosixFadviseAdvice::POSIX_FADV_DONTNEED);
+    }
+}
+
 struct Worker {
     shared: Arc<Shared>,
     folder: PathBuf,
@@ -125,6 +137,10 @@ impl Worker {
                 // A new file is only safe once its folder is.
                 outcome = File::open(&self.folder).and_then(|folder| folder.sync_all());
                 known_file = if outcome.is_ok() { Arc::downgrade(&file) } else { known_file };
+            }
+            #[cfg(target_os = "linux")]
+            if outcome.is_ok() {
+                release_cache(&file);
             }
             let mut state = self.shared.lock();
             let had_failed = std::mem::replace(&mut state.has_failed, outcome.is_err());

@@ -54,6 +54,16 @@ pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend_from_slice(bytes);
 }
 
+/// The same for bytes that are too many to be worth a buffer of their own.
+pub fn put_written(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    write(out);
+    let end = out.len();
+    put(out, &(end - start));
+    let prefix_bytes = out.len() - end;
+    out.get_mut(start..).unwrap_or_default().rotate_right(prefix_bytes);
+}
+
 #[inline]
 pub fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, BadRecord> {
     let (value, rest) = postcard::take_from_bytes(bytes).map_err(BadRecord::from_cause)?;

@@ -9,7 +9,7 @@ mod codec;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use codec::{BadRecord, put, put_all, put_bytes, take};
+pub use codec::{BadRecord, put, put_all, put_bytes, put_written, take};
 
 use super::state::{Phase, Table};
 use super::{CatalogOrigin, Entry, Game, Library, Log, Plan, Request, Rules, SaveRecord, Town, Tracked};
@@ -100,11 +100,7 @@ impl Game {
 
         if is_whole {
             put(out, &self.registers);
-            let mut pools = Vec::new();
-            if let Some(world) = &self.world {
-                world.write_checkpoint(&mut pools);
-            }
-            put_bytes(out, &pools);
+            put_written(out, |out| self.world.iter().for_each(|world| world.write_checkpoint(out)));
         }
         self.recorder =
             Recorder { through: self.log.end(), wants_checkpoint: false, orders: Some(self.orders()) };
