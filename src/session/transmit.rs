@@ -162,8 +162,7 @@ fn fill_plain(
     now: Instant,
 ) -> bool {
     if out.is_empty() {
-        let allowance = stay.pacer.allowance(now).min(TURN_BYTES_MAX / FRAME_BYTES_MAX);
-        let frames = copy_frames(stay, seat, log, end, allowance, out);
+        let frames = copy_frames(stay, seat, log, end, stay.pacer.allowance(now), out);
         stay.pacer.spend(frames, now);
         stay.acknowledge(stay.cursor);
     }
@@ -171,7 +170,8 @@ fn fill_plain(
     stay.cursor < end && stay.pacer.refilled_at().is_none_or(|at| at <= now)
 }
 
-/// Moves the cursor towards `end` over at most `frames_max` of the seat's frames, and returns their number.
+/// Moves the cursor towards `end` over at most `frames_max` of the seat's frames and one turn's
+/// bytes, and returns their number.
 #[inline]
 fn copy_frames(
     stay: &mut Stay,
@@ -183,7 +183,7 @@ fn copy_frames(
 ) -> usize {
     let mut frames = 0;
     for entry in log.between(stay.cursor, end) {
-        if frames == frames_max {
+        if frames == frames_max || out.len() >= TURN_BYTES_MAX {
             break;
         }
         frames += usize::from(entry.write_for(seat, out));
