@@ -43,10 +43,6 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn is_authenticated(&self) -> bool {
-        self.is_authenticated
-    }
-
     /// Takes the first packet out of `input`. Without a `password` nobody gets in.
     pub fn step(&mut self, input: &mut Vec<u8>, output: &mut Vec<u8>, password: Option<&Secret>) -> Step {
         let Some((size, rest)) = input.split_first_chunk() else { return Step::Incomplete };

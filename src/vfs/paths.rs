@@ -17,8 +17,3 @@ pub const UPLOADED_TOWN: &str = "AUGSBURG";
 pub fn town(name: &str) -> String {
     format!("{TOWNS}/{name}.{TOWN_EXTENSION}")
 }
-
-/// The server's half of a network save.
-pub fn save(name: &str) -> String {
-    format!("{SAVES}/{name}.{SAVE_EXTENSION}")
-}
