@@ -261,7 +261,7 @@ impl Hub {
             let farewell = (!in_game.contains(seat)).then(|| Farewell {
                 reason: "you have left the game".to_owned(),
                 through: Some(end),
-                turn: Turn::default(),
+                turn: self.journal.next_turn(),
                 deadline: now + presence::FAREWELL_TIME_MAX,
             });
             let stay = Stay::new(holder.address, start, Pacer::new(None), now);

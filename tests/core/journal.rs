@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use flate2::read::GzDecoder;
-use gildehall::wire::link::KeyPair;
+use gildehall::wire::link::{KeyPair, ToServer};
 
 use gildehall::game::{Request, Stage};
 use gildehall::journal::format::{self, FILE_HEADER_BYTES, JournalError, MAGIC};
@@ -207,6 +207,19 @@ fn a_recovered_frame_is_not_acknowledged_before_it_is_on_disk() {
     bench.is_journal_slow = false;
     bench.settle();
     assert_eq!(bench.link(1).stored.0, stored.0 + 1);
+}
+
+#[test]
+fn a_link_is_not_let_go_before_its_recovered_departure_is_on_disk() {
+    let mut bench = Bench::playing(policy(2), true);
+    bench.is_journal_slow = true;
+    bench.say(1, &ToServer::GameClosed);
+    restart_and_resume(&mut bench);
+    bench.say(1, &ToServer::GameClosed);
+    assert!(!bench.has_heard(1, "Unseated"), "after a power loss its seat would be held in vain");
+    bench.is_journal_slow = false;
+    bench.settle();
+    assert!(bench.has_heard(1, "Unseated"));
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Guest {
         Self { game, link, id, is_joined }
     }
 
-    /// Presses "ready" until the server takes it.
+    /// Presses "ready" until the server takes it, at most once in each of the game's polls. Faster is a flood.
     fn get_ready(&mut self) {
         let ready = LobbyCommand::READY
             .to_frame()
@@ -60,7 +60,10 @@ impl Guest {
         let is_taken = |answer: Frame| {
             answer.frame_type() == FrameType::LOBBY && answer.get(lobby::READINESS) != Readiness::NO
         };
-        eventually("the server to take the ready", || is_taken(self.game.ask(ready)).then_some(()));
+        eventually("the server to take the ready", || {
+            std::thread::sleep(std::time::Duration::from_millis(112));
+            is_taken(self.game.ask(ready)).then_some(())
+        });
     }
 
     fn is_told_to_upload(&mut self) -> bool {
