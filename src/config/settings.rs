@@ -17,9 +17,8 @@ use super::kinds::{
 use super::{JournalSync, Key, Secret, SettingsError};
 use crate::game::OnLeave;
 use crate::query::QueryServe;
-use crate::wire::{FRAMES_PER_SECOND_MAX, SEATS_MAX};
+use crate::wire::{DEFAULT_PORT, FRAMES_PER_SECOND_MAX, SEATS_MAX};
 
-const GAME_PORT: u16 = 7531;
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 
 const ON_LEAVE: Choice<OnLeave> = Choice(&[("continue", OnLeave::Continue), ("end", OnLeave::End)]);
@@ -56,7 +55,7 @@ declare_settings! {
 
         /// The TCP port for games and links. Here and for every port, 0 takes any free one.
         "Config.Port", Restart, PORT =>
-        port: u16 = GAME_PORT;
+        port: u16 = DEFAULT_PORT;
 
         /// The name in server browsers and on the status page.
         "Server.Name", Reload, Text(63) =>
@@ -85,7 +84,7 @@ declare_settings! {
         /// The folder for the server's key, journals, saves and bans. Without it, the one that
         /// systemd provides, or else `gildehall/PORT` in the user's state folder.
         "Server.StateDir", Restart, FilePath =>
-        state_dir: PathBuf = default_state_dir(GAME_PORT);
+        state_dir: PathBuf = default_state_dir(DEFAULT_PORT);
 
         /// A town of the game's files, sent down in place of the host's. A save is never replaced.
         "Game.Town", Reload, Maybe(FileStem) =>

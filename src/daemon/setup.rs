@@ -12,10 +12,9 @@ use crate::game::{Plan, Rules, Town};
 use crate::journal::SavesIndex;
 use crate::session::Policy;
 use crate::session::auth::{Authenticator, BasicAuthenticator, TicketAuthenticator};
-use crate::wire::FrameType;
 use crate::wire::link::Fingerprint;
+use crate::wire::{DEFAULT_PORT, FrameType};
 
-const DEFAULT_GAME_PORT: u16 = 7531;
 /// Descriptors that strangers must leave to seats, links, the journal and the operator.
 const RESERVED_DESCRIPTORS: u64 = 160;
 const STRANGERS_MIN: usize = 16;
@@ -73,11 +72,8 @@ pub(super) fn invite(settings: &Settings, bound: SocketAddr, fingerprint: Finger
     let host = settings.public_address.clone().unwrap_or_else(|| address.to_string());
     let host = if host.parse::<std::net::Ipv6Addr>().is_ok() { format!("[{host}]") } else { host };
     let names_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let port = if bound.port() == DEFAULT_GAME_PORT || names_port {
-        String::new()
-    } else {
-        format!(":{}", bound.port())
-    };
+    let port =
+        if bound.port() == DEFAULT_PORT || names_port { String::new() } else { format!(":{}", bound.port()) };
     format!("{host}{port}#{fingerprint}")
 }
 

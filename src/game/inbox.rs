@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 
 use super::Fault;
-use crate::wire::{Field, Frame, FrameType, Seat, Sequence};
+use crate::wire::split::{EXTRA_BYTES, EXTRA_BYTES_MAX};
+use crate::wire::{Frame, FrameType, Seat, Sequence};
 
 const QUEUE_FRAMES_MAX: usize = 8192;
-const EXTRA_BYTES_MAX: u16 = 0x3FE;
 const PART_BYTES: usize = 0x80;
-const EXTRA_BYTES: Field<Frame, u16> = Field::at(0x10);
 
 /// A split message whose last part has not arrived.
 #[derive(Clone, Copy, Debug)]

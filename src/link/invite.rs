@@ -4,10 +4,9 @@ use std::fmt;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 
+pub use crate::wire::DEFAULT_PORT;
 use crate::wire::link::{Fingerprint, KeyError};
 
-/// The game's own default (client.md, section 1).
-pub const DEFAULT_PORT: u16 = 7531;
 const HOST_BYTES_MAX: usize = 253;
 
 /// Where a server is, and perhaps which key it holds.

@@ -9,9 +9,9 @@ use flate2::{Compression, Decompress, FlushDecompress};
 
 use super::layout::Span;
 use super::{Fault, LoadError, Section};
+use crate::vfs::GZIP_MAGIC;
 use crate::wire::Packed;
 
-const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 const GZIP_HEADER: [u8; 10] = [0x1F, 0x8B, 0x08, 0, 0, 0, 0, 0, 0, 0x0B];
 /// The size of deflate's window. The inflater then never holds back bytes that precede damage.
 const CHUNK_BYTES: usize = 32 * 1024;

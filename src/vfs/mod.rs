@@ -16,6 +16,7 @@ use flate2::bufread::GzDecoder;
 pub use error::{Problem, VfsError};
 use layer::Layer;
 
+pub const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 /// The largest file that is read, packed or inflated.
 pub const FILE_BYTES_MAX: u64 = 16 << 20;
 
@@ -95,7 +96,7 @@ fn components(path: &str) -> Vec<String> {
 
 /// The contents of a gzip member, or `None` for other bytes. What follows the member is ignored.
 fn inflate(stored: &[u8]) -> Result<Option<Vec<u8>>, Problem> {
-    if !stored.starts_with(&[0x1F, 0x8B]) {
+    if !stored.starts_with(&GZIP_MAGIC) {
         return Ok(None);
     }
     read_bounded(GzDecoder::new(stored), FILE_BYTES_MAX, Problem::damaged).map(Some)

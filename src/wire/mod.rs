@@ -12,6 +12,7 @@ pub mod lobby;
 mod pacer;
 mod reader;
 mod seat;
+pub mod split;
 pub mod start;
 pub mod system;
 pub mod text;
@@ -25,3 +26,6 @@ pub use pacer::{FRAMES_PER_SECOND_MAX, Pacer};
 pub use reader::{BadLength, FrameReader};
 pub use seat::{PerSeat, SEATS_MAX, Seat, SeatSet};
 pub use time::GameTime;
+
+/// The game's TCP port unless one is set (wire.md, section 1).
+pub const DEFAULT_PORT: u16 = 7531;

@@ -14,9 +14,8 @@ use super::exit::print;
 use super::game_path::unreadable;
 use super::{Exit, Failure};
 use crate::journal::format::MAGIC;
+use crate::vfs::GZIP_MAGIC;
 use crate::wire::Seat;
-
-const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -6,11 +6,8 @@
 use crate::wire::lobby::{self, Coat, LobbyCommand, PlayerRecord};
 use crate::wire::start::{self, BLOCK_BYTES, STATE_BYTES_MAX, StartFlags};
 use crate::wire::system::{self, SystemKind};
-use crate::wire::{Field, Frame, FrameType, SEATS_MAX, chat, text};
+use crate::wire::{Field, Frame, FrameType, SEATS_MAX, chat, split, text};
 
-/// The first part of a split message starts with the length of the whole (wire.md, section 7).
-const SPLIT_LENGTH: Field<Frame, u16> = Field::at(0x10);
-const SPLIT_BYTES_MAX: u16 = 0x3FE;
 const PLAYER_NAMES: [Field<Frame, [u8; lobby::NAME_BYTES]>; 2] = [Field::at(0x25), Field::at(0x35)];
 
 #[derive(Debug, Default)]
@@ -34,7 +31,7 @@ impl Screen {
         let is_head = frame_type != FrameType::PART && frame.link().is_some();
         let follows_head = std::mem::replace(&mut self.follows_head, is_head);
         match frame_type {
-            FrameType::PART if follows_head && frame.get(SPLIT_LENGTH) > SPLIT_BYTES_MAX => {
+            FrameType::PART if follows_head && frame.get(split::EXTRA_BYTES) > split::EXTRA_BYTES_MAX => {
                 return Err("a split message that is too long");
             }
             FrameType::STATE_SIZE | FrameType::STATE_BLOCK if self.is_playing => swallow(frame),
@@ -149,7 +146,7 @@ mod tests {
     fn a_split_message_fits_the_games_buffer() {
         let mut head = Frame::new(FrameType::UPDATE_EVENT);
         head.set_link(Sequence(2));
-        let part = |length| Frame::new(FrameType::PART).with(SPLIT_LENGTH, length);
+        let part = |length| Frame::new(FrameType::PART).with(split::EXTRA_BYTES, length);
         assert!(screened(&[head, part(0x3FE), part(0xFFFF)]).is_ok());
         assert!(screened(&[head, part(0x3FF)]).is_err());
     }
