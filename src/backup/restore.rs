@@ -13,7 +13,7 @@ use super::format::{self, Archive, KEY, Manifest, Member};
 use crate::base::files::{DRAFT_SUFFIX, create_private_folder, private_file, sync_name};
 use crate::base::system;
 use crate::journal::{StateError, StateFolder};
-use crate::protocol::{Fingerprint, KeyPair};
+use crate::protocol::Fingerprint;
 
 const PIECE_BYTES: usize = 64 << 10;
 
@@ -91,9 +91,8 @@ fn unpack(
         }
         output.sync_all().and_then(|()| sync_name(&target)).map_err(StateError::io(&target))?;
     }
-    let key = StateError::read(&draft.join(KEY), |line| KeyPair::from_stored(&String::from_utf8_lossy(line)));
-    let key =
-        key.ok().flatten().ok_or_else(|| BackupError::file(file, format_args!("its {KEY} is no key")))?;
+    let key = StateFolder::key_in(draft).ok().flatten();
+    let key = key.ok_or_else(|| BackupError::file(file, format_args!("its {KEY} is no key")))?;
     Ok(key.public().fingerprint())
 }
 

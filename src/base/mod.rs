@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod allocator;
 mod background_file;
+mod countdown;
 pub mod files;
 #[cfg(any(feature = "server", feature = "link"))]
 pub mod http;
@@ -21,6 +22,7 @@ pub mod versioned;
 mod worker;
 
 pub use background_file::{BackgroundFile, Unwritten};
+pub use countdown::Countdown;
 pub use limiter::{Limiter, Rate};
 pub use lines::Lines;
 pub use log_subject::LogSubject;

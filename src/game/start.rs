@@ -10,6 +10,7 @@ use super::lobby::{Hosts, Lobby};
 use super::mirror::Mirror;
 use super::table::Table;
 use super::{EndReason, Fault, GameEvent, LeaveReason, OnLeave, Wait};
+use crate::base::Countdown;
 use crate::savegame::{self, Header, Loaded};
 use crate::stored::newest as stored;
 use crate::wire::lobby::PlayerRecord;
@@ -47,32 +48,9 @@ enum Step {
 struct Timers {
     next_beat: Option<Instant>,
     beats: usize,
-    upload: Allowance,
+    upload: Option<Countdown>,
     /// For the host's silence.
-    host: Allowance,
-}
-
-/// A time limit that a break stops, and does not start anew.
-#[derive(Clone, Copy, Debug, Default)]
-struct Allowance {
-    used: Duration,
-    /// While it runs: since when, and until when.
-    run: Option<(Instant, Instant)>,
-}
-
-impl Allowance {
-    fn is_used_up(&mut self, is_running: bool, limit: Duration, now: Instant) -> bool {
-        if is_running {
-            self.run.get_or_insert((now, now + limit.saturating_sub(self.used)));
-        } else if let Some((since, _)) = self.run.take() {
-            self.used += now.saturating_duration_since(since);
-        }
-        self.due().is_some_and(|due| now >= due)
-    }
-
-    fn due(self) -> Option<Instant> {
-        self.run.map(|(_, due)| due)
-    }
+    host: Option<Countdown>,
 }
 
 #[derive(Debug)]
@@ -140,7 +118,7 @@ impl Start {
     ) -> Result<Result<(), EndReason>, Fault> {
         let is_uploader = seat == self.host() && self.mirror().is_none();
         if is_uploader {
-            self.timers.host = Allowance::default();
+            self.timers.host = None;
         }
         if frame.frame_type() == FrameType::LOBBY {
             let before = table.present();
@@ -195,7 +173,7 @@ impl Start {
         }
         self.hosts.first = successor;
         self.hosts.spare.remove(successor);
-        self.timers.host = Allowance::default();
+        self.timers.host = None;
         self.send_start_order(table, SeatSet::only(successor));
         true
     }
@@ -305,12 +283,12 @@ impl Start {
     fn watch_upload(&mut self, table: &mut Table, now: Instant) -> Result<(), EndReason> {
         let is_unhindered = table.flow.away.is_empty() && !table.flow.is_disk_full;
         let is_timed = is_unhindered && matches!(self.step, Step::Upload(_));
-        if self.timers.upload.is_used_up(is_timed, table.rules.upload_time_max, now) {
+        if is_used_up(&mut self.timers.upload, is_timed, table.rules.upload_time_max, now) {
             return Err(EndReason::UploadOverdue { seconds: table.rules.upload_time_max.as_secs() });
         }
         let is_timed = is_unhindered && self.awaits_upload() && !self.hosts.spare.is_empty();
         // A window that is not active is as silent as a game without the file, so the host gets half the time.
-        if self.timers.host.is_used_up(is_timed, table.rules.upload_time_max / 2, now) {
+        if is_used_up(&mut self.timers.host, is_timed, table.rules.upload_time_max / 2, now) {
             self.replace_host(table, LeaveReason::NoUpload);
         }
         Ok(())
@@ -319,10 +297,15 @@ impl Start {
     pub(super) fn deadline(&self, table: &Table) -> Option<Instant> {
         let needs_beat = matches!(self.step, Step::Countdown) || !self.unstarted(table).is_empty();
         let Timers { next_beat, upload, host, .. } = self.timers;
-        [next_beat.filter(|_| needs_beat), upload.due(), host.due(), self.lobby.deadline(table)]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            next_beat.filter(|_| needs_beat),
+            upload.and_then(|it| it.end()),
+            host.and_then(|it| it.end()),
+            self.lobby.deadline(table),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     /// The connected seats that may still be in their lobby screen.
@@ -436,8 +419,9 @@ fn end_if_left(table: &Table, before: SeatSet) -> Result<(), EndReason> {
     leaver.map_or(Ok(()), |seat| Err(EndReason::LeftEarly { name: table.players.name(seat) }))
 }
 
-/// Runs a time limit while `is_running`, and starts it anew after a break.
-pub(super) fn is_overdue(due: &mut Option<Instant>, is_running: bool, limit: Duration, now: Instant) -> bool {
-    *due = is_running.then(|| due.unwrap_or(now + limit));
-    due.is_some_and(|due| now >= due)
+/// Runs a time limit while `is_running`. A break stops it, and does not start it anew.
+fn is_used_up(timer: &mut Option<Countdown>, is_running: bool, limit: Duration, now: Instant) -> bool {
+    let timer = timer.get_or_insert(Countdown::new(limit));
+    timer.run(is_running, now);
+    timer.end().is_some_and(|end| now >= end)
 }

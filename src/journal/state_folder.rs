@@ -80,7 +80,7 @@ impl StateFolder {
         let probe =
             nearest.unwrap_or(Path::new(".")).join(format!("check-{}{DRAFT_SUFFIX}", std::process::id()));
         fs::create_dir(&probe).and_then(|()| fs::remove_dir(&probe)).map_err(StateError::io(path))?;
-        read_key(&path.join(KEY_FILE)).map(drop)
+        Self::key_in(path).map(drop)
     }
 
     /// Whether no server has run there yet.
@@ -92,10 +92,15 @@ impl StateFolder {
         &self.path
     }
 
+    /// The key of a folder that need not be locked.
+    pub fn key_in(folder: &Path) -> Result<Option<KeyPair>, StateError> {
+        StateError::read(&folder.join(KEY_FILE), |line| KeyPair::from_stored(&String::from_utf8_lossy(line)))
+    }
+
     /// The server's key, which is made on first use. Links pin it, so it is never replaced.
     pub fn key(&self) -> Result<KeyPair, StateError> {
         let path = self.path.join(KEY_FILE);
-        let key = match read_key(&path)? {
+        let key = match Self::key_in(&self.path)? {
             Some(key) => key,
             None => {
                 let key = KeyPair::generate().map_err(|cause| StateError::content(&path, cause))?;
@@ -120,10 +125,6 @@ impl StateFolder {
         lost_key.map(|key| self.write_key(key)).transpose()?;
         Ok(!has_lock || lost_key.is_some())
     }
-}
-
-fn read_key(path: &Path) -> Result<Option<KeyPair>, StateError> {
-    StateError::read(path, |line| KeyPair::from_stored(&String::from_utf8_lossy(line)))
 }
 
 impl Drop for StateFolder {

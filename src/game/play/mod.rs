@@ -26,7 +26,6 @@ use self::save::{LateWriting, Saves, Wish};
 use self::share::Shares;
 use self::state::{Dispatch, State};
 use super::mirror::Mirror;
-use super::start::is_overdue;
 use super::table::Table;
 use super::{
     DayMoney, EndReason, Fault, GameEvent, LeaveReason, OnLeave, Page, SaveRequest, Speed, Tracked, Wait,
@@ -616,4 +615,10 @@ impl Play {
     pub(super) fn from_stored(table: &Table, mirror: Box<Mirror>, play: stored::Play) -> Self {
         Self::with(table, mirror, State::from_stored(play, table.present()))
     }
+}
+
+/// Runs a time limit while `is_running`, and starts it anew after a break.
+fn is_overdue(due: &mut Option<Instant>, is_running: bool, limit: Duration, now: Instant) -> bool {
+    *due = is_running.then(|| due.unwrap_or(now + limit));
+    due.is_some_and(|due| now >= due)
 }

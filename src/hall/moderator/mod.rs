@@ -6,7 +6,6 @@
 
 mod allowance;
 mod company;
-mod countdown;
 mod holdup;
 mod lines;
 mod vote;

@@ -5,8 +5,8 @@
 use std::time::{Duration, Instant};
 
 use super::company::{Company, Speaker};
-use super::countdown::Countdown;
 use super::holdup::Holdup;
+use crate::base::Countdown;
 use crate::game::{Game, Proposal, Stage};
 use crate::hall::organiser::ClaimNumber;
 use crate::language::Phrase;
