@@ -167,6 +167,7 @@ frames! {
     relationship {
         FROM: Id = 0x10,
         TO: Id = 0x14,
+        DELTA: i32 = 0x18,
         MODE: i32 = 0x1C,
         ;
         /// Changes how everybody has lately felt about one person.

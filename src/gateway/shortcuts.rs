@@ -86,8 +86,8 @@ impl Shortcuts {
     pub(super) fn restore(&mut self, mut changes: &[u8]) -> Result<Vec<u8>, Violation> {
         let mut frames = Vec::new();
         while !changes.is_empty() {
-            self.count(1)?;
-            frames.extend_from_slice(self.differ.restore(&mut changes).ok_or(Violation::BadShortcut)?);
+            let count = self.differ.restore(&mut changes, &mut frames).ok_or(Violation::BadShortcut)?;
+            self.count(count.into())?;
         }
         Ok(frames)
     }

@@ -25,8 +25,8 @@ pub const SEGMENT_BYTES_MAX: u32 = 1200;
 pub const CHUNK_BYTES_MAX: usize = 32 << 10;
 /// The most frames that a link sends beyond those that the server has acknowledged.
 pub const UPSTREAM_WINDOW_FRAMES: u64 = 1024;
-/// The most frames that the server sends beyond those that the link has acknowledged.
-pub const DOWNSTREAM_WINDOW_FRAMES: u64 = 4096;
+/// The most frames that the server sends beyond those that the link has acknowledged. A town of 1 MB fits.
+pub const DOWNSTREAM_WINDOW_FRAMES: u64 = 8192;
 /// The most towns, and the most saves, that a link lists.
 pub const LISTED_FILES_MAX: usize = 200;
 /// The longest ticket that a link sends and a server reads.

@@ -14,8 +14,11 @@ use crate::world::{Id, Kind, person};
 /// The judges, citizens and town servants that the host creates first.
 const FIRST_PERSONS: [(Kind, usize); 3] = [(Kind(0x0C), 2), (Kind::CITIZEN, 8), (Kind(0x0B), 8)];
 const PURSE: i32 = 320;
-/// The host waits for an answer after this many relationships.
-const RELATIONSHIPS_PER_WAIT: usize = 10;
+/// The host sets the likings of two persons for each other, and waits for an answer after this many such pairs.
+const PAIRS_PER_WAIT: usize = 5;
+const FIRST_LIKINGS: std::ops::Range<i32> = -32..32;
+/// It pairs one person with all the others in turn, which in a real town takes about this many waits.
+const WAITS_PER_PERSON: usize = 8;
 /// It sets one thing of another kind for every few such waits, and hires at every few of those.
 const WAITS_PER_DETAIL: usize = 4;
 const WAITS_PER_HIRE: usize = 100;
@@ -35,7 +38,7 @@ impl Desk<'_> {
     /// One of the hundreds of batches in which the game's host sets up the townspeople.
     pub(in crate::bot) fn acquaint(&mut self, batch: usize) {
         let (world, persons) = (self.world, self.townsfolk());
-        let Some(&someone) = self.random.choice(&persons) else { return };
+        let Some(&someone) = persons.iter().cycle().nth(batch / WAITS_PER_PERSON) else { return };
         if batch.is_multiple_of(WAITS_PER_DETAIL) {
             let details = details_of(someone);
             details.get(batch / WAITS_PER_DETAIL % details.len()).into_iter().for_each(|it| self.send(*it));
@@ -48,9 +51,17 @@ impl Desk<'_> {
             let worker = worker.with(hire::HOME, Id::NONE).with(hire::APPLICANT, Id::NONE);
             self.send(worker.with(hire::WORKPLACE, world.id_of(workplace)));
         }
-        let change = Frame::new(FrameType::CHANGE_RELATIONSHIP).with(relationship::FROM, someone);
-        for &other in persons.iter().cycle().take(RELATIONSHIPS_PER_WAIT) {
-            self.send(change.with(relationship::TO, other));
+        let others = persons.iter().cycle().skip(batch % WAITS_PER_PERSON * PAIRS_PER_WAIT);
+        for (from, to) in others.take(PAIRS_PER_WAIT).flat_map(|&other| [(someone, other), (other, someone)])
+        {
+            let (change, delta) =
+                (Frame::new(FrameType::CHANGE_RELATIONSHIP), self.random.i32(FIRST_LIKINGS));
+            self.send(
+                change
+                    .with(relationship::FROM, from)
+                    .with(relationship::TO, to)
+                    .with(relationship::DELTA, delta),
+            );
         }
     }
 

@@ -31,7 +31,7 @@ const READ_BYTES_MAX: usize = 32 << 10;
 /// Small and fixed, so that a receipt means that the game is really reading.
 const GAME_SEND_BUFFER_BYTES: usize = 16 << 10;
 /// The game writes a burst frame by frame. On a thin line, a packet for each would take longer than the round trip.
-/// The pause is slept, since the poll's timer counts whole milliseconds at best.
+/// So the link keeps looking for this long. It does not sleep, since timers overshoot it by far.
 const BURST_PAUSE: Duration = Duration::from_micros(100);
 const BURST_READS_MAX: usize = 8;
 /// How long a link that is told to stop tries to give up its seat.
@@ -167,12 +167,25 @@ impl EventLoop {
                 false
             }
         });
-        for _ in 0..BURST_READS_MAX {
-            if !(self.read_game(buffer, now) && self.relay.is_starting()) {
-                break;
+        if self.read_game(buffer, now) && self.relay.is_starting() {
+            for _ in 1..BURST_READS_MAX {
+                if !self.read_more_of_burst(buffer, now) {
+                    break;
+                }
             }
-            std::thread::sleep(BURST_PAUSE);
+        }
+    }
+
+    /// Returns whether there was more before the pause was over.
+    fn read_more_of_burst(&mut self, buffer: &mut [u8], now: Instant) -> bool {
+        let end = Instant::now() + BURST_PAUSE;
+        loop {
+            let is_last_look = Instant::now() >= end;
             self.sockets.game.iter_mut().for_each(Stream::look_again);
+            let has_more = self.read_game(buffer, now);
+            if has_more || is_last_look {
+                return has_more;
+            }
         }
     }
 

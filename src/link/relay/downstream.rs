@@ -19,7 +19,7 @@ const RECEIPT_DELAY_IN_PLAY: Duration = Duration::from_millis(500);
 const CATCH_UP_TIME: Duration = Duration::from_secs(3);
 const BATCH_FRAMES_MAX: usize = 256;
 /// Several windows, because a server may open a fresh one with each resume.
-const HELD_FRAMES_MAX: usize = 8 * DOWNSTREAM_WINDOW_FRAMES as usize;
+const HELD_FRAMES_MAX: usize = 4 * DOWNSTREAM_WINDOW_FRAMES as usize;
 
 /// Where a message ended: after how many frames of this seat, and at which place in the server's log.
 #[derive(Debug)]

@@ -12,6 +12,10 @@ use crate::transfer::Blocks;
 use crate::wire::start::{self, BLOCK_BYTES, STATE_BYTES_MAX};
 use crate::wire::{Frame, FrameType};
 
+/// An upload that is still arriving is named in runs of this many blocks, so that little is left for its end.
+const RUN_BLOCKS: u16 = 256;
+const RUN_BYTES: usize = RUN_BLOCKS as usize * BLOCK_BYTES;
+
 #[derive(Debug)]
 struct Held {
     blocks: Blocks,
@@ -27,7 +31,7 @@ impl Held {
 #[derive(Debug)]
 enum Content {
     Arriving(Vec<u8>),
-    Whole { held: Held, is_new_town: bool },
+    Whole(Held),
 }
 
 /// The game's upload without its last block, which ends in junk.
@@ -35,6 +39,8 @@ enum Content {
 struct Upload {
     first_frame: FrameCount,
     blocks: usize,
+    /// False until its header has been read.
+    is_new_town: bool,
     content: Content,
 }
 
@@ -42,7 +48,7 @@ struct Upload {
 pub(super) enum Way {
     /// As they are, and this many at most.
     Frames(usize),
-    /// Not until the upload is whole, since the server may have it.
+    /// Not until more of the upload has come, since the server may have it.
     Wait,
     /// By name: this many blocks from the `first` on.
     Blocks { town: Option<FileSum>, first: u32, count: usize },
@@ -89,15 +95,19 @@ impl Shortcuts {
                 self.upload = (BLOCK_BYTES + 1..=STATE_BYTES_MAX).contains(&total).then(|| Upload {
                     first_frame: FrameCount(number.0 + 1),
                     blocks: total.div_ceil(BLOCK_BYTES) - 1,
+                    is_new_town: false,
                     content: Content::Arriving(Vec::with_capacity(total)),
                 });
             }
-            (FrameType::STATE_BLOCK, Some(Upload { blocks, content, .. })) => {
+            (FrameType::STATE_BLOCK, Some(Upload { blocks, is_new_town, content, .. })) => {
                 let Content::Arriving(bytes) = content else { return };
                 bytes.extend_from_slice(&frame.get(start::BLOCK));
-                if bytes.len() == *blocks * BLOCK_BYTES {
-                    let is_new_town = Header::read(bytes).is_ok_and(|header| !header.is_saved_game());
-                    *content = Content::Whole { held: Held::new(std::mem::take(bytes).into()), is_new_town };
+                let is_whole = bytes.len() == *blocks * BLOCK_BYTES;
+                if is_whole || bytes.len() == RUN_BYTES {
+                    *is_new_town = Header::read(bytes).is_ok_and(|header| !header.is_saved_game());
+                }
+                if is_whole {
+                    *content = Content::Whole(Held::new(std::mem::take(bytes).into()));
                 }
             }
             _ => self.give_up_partial_upload(),
@@ -117,18 +127,39 @@ impl Shortcuts {
         if first >= upload.blocks as u64 {
             return Way::Frames(usize::MAX);
         }
-        let by_name = |town| Way::Blocks { town, first: first as u32, count: upload.blocks - first as usize };
-        let has_its_size = |sum: &FileSum| sum.bytes as usize == upload.blocks * BLOCK_BYTES;
+        let (first, rest) = (first as u32, upload.blocks - first as usize);
         match (need, &upload.content) {
-            (UploadNeed::Nothing, Content::Arriving(_)) => Way::Wait,
-            (UploadNeed::Nothing, Content::Whole { is_new_town: true, .. }) => by_name(None),
-            (UploadNeed::Unless(known), Content::Arriving(_)) if known.iter().any(has_its_size) => Way::Wait,
-            (UploadNeed::Unless(known), Content::Whole { held, .. })
-                if known.contains(&held.blocks.sum()) =>
-            {
-                by_name(Some(held.blocks.sum()))
+            (_, Content::Arriving(bytes)) => {
+                let run = bytes.get(first as usize * BLOCK_BYTES..).and_then(|rest| rest.get(..RUN_BYTES));
+                self.way_of_run(need, upload, first, run)
+            }
+            (UploadNeed::Nothing, Content::Whole(_)) if upload.is_new_town => {
+                Way::Blocks { town: None, first, count: rest }
+            }
+            (UploadNeed::Unless(known), Content::Whole(held)) if known.contains(&held.blocks.sum()) => {
+                Way::Blocks { town: Some(held.blocks.sum()), first, count: rest }
             }
             _ => Way::Frames(usize::MAX),
+        }
+    }
+
+    /// For an upload that is not whole yet. `run` is the next run, if that has arrived.
+    fn way_of_run(&self, need: &UploadNeed, upload: &Upload, first: u32, run: Option<&[u8]>) -> Way {
+        let by_name = |town| Way::Blocks { town, first, count: RUN_BLOCKS.into() };
+        match need {
+            UploadNeed::Nothing if upload.is_new_town && run.is_some() => by_name(None),
+            UploadNeed::Nothing => Way::Wait,
+            UploadNeed::Unless(known)
+                if known.iter().any(|sum| sum.bytes as usize == upload.blocks * BLOCK_BYTES) =>
+            {
+                let has_run = |town: &&Blocks| {
+                    let blocks = town.get(BlockRun { first, count: RUN_BLOCKS });
+                    known.contains(&town.sum()) && blocks.is_some_and(|it| Some(it.as_flattened()) == run)
+                };
+                let own = self.from_folder.as_ref().map(|held| &held.blocks);
+                own.filter(has_run).map_or(Way::Wait, |town| by_name(Some(town.sum())))
+            }
+            UploadNeed::Unless(_) => Way::Frames(usize::MAX),
         }
     }
 
@@ -158,7 +189,7 @@ impl Shortcuts {
 
     fn held(&mut self) -> impl Iterator<Item = &mut Held> {
         let uploaded = self.upload.as_mut().and_then(|upload| match &mut upload.content {
-            Content::Whole { held, .. } => Some(held),
+            Content::Whole(held) => Some(held),
             Content::Arriving(_) => None,
         });
         self.from_folder.iter_mut().chain(uploaded)

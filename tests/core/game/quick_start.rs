@@ -90,7 +90,9 @@ fn only_a_link_that_has_the_very_town_is_spared_its_blocks() {
 fn a_link_that_names_what_it_may_not_loses_its_seat() {
     let unknown = StartToServer::Blocks(Some(Blocks::of(TOWN.into()).sum()), BlockRun { first: 0, count: 1 });
     let changes = |changes| ToServer::Start(StartToServer::Changes { written: Position(0), changes });
-    for message in [blank(2049), ToServer::Start(unknown), changes(vec![5, 0]), changes(vec![0; 2049])] {
+    // A frame of type 0x1B, and sixteen runs of 128 more.
+    let too_many = [&[0x40, 0x1B][..], &[0xFF; 16]].concat();
+    for message in [blank(2049), ToServer::Start(unknown), changes(vec![0x45, 0x1B, 0]), changes(too_many)] {
         let mut bench = in_chosen_town();
         bench.say(0, &message);
         bench.wait(SECOND);

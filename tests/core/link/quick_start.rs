@@ -62,10 +62,30 @@ fn an_upload_is_sent_if_the_server_needs_it_after_all() {
         let (mut bench, upload) = (Bench::seated(0), bytes_of(start::transfer(file)));
         bench.send(&begin(None, need));
         bench.game_sends(&upload[..upload.len() / 2]);
-        assert_eq!(bench.heard().len(), 1, "only the size goes ahead");
+        let early = bench.heard();
+        assert_eq!(named(&early), if is_named { &[(0, 256), (256, 256)][..] } else { &[] });
+        assert_eq!(early.len(), 1 + named(&early).len(), "no block goes ahead but by name");
         bench.game_sends(&upload[upload.len() / 2..]);
         let messages = bench.heard_in_all();
         assert_eq!((named(&messages).len(), messages.len() > 3), (usize::from(is_named), !is_named));
+    }
+}
+
+#[test]
+fn an_upload_is_named_as_it_arrives_for_as_long_as_it_is_the_folders_town() {
+    for (changed_block, is_known, expected) in [
+        (None, true, &[(0, 256), (256, 256)][..]),
+        (Some(300), true, &[(0, 256)]),
+        (Some(0), true, &[]),
+        (None, false, &[]),
+    ] {
+        let mut bench = Bench::seated(0);
+        let mut file = bench.disk.read(&GameFile::Town("Ulm".to_owned())).unwrap();
+        let other = vec![1; file.len()];
+        bench.send(&begin(Some("Ulm"), knowing(if is_known { &file } else { &other })));
+        changed_block.into_iter().for_each(|block: usize| file[block * start::BLOCK_BYTES] ^= 1);
+        bench.game_sends(&bytes_of(start::transfer(&file).take(600)));
+        assert_eq!(named(&bench.heard()), expected, "{changed_block:?}, {is_known}");
     }
 }
 
