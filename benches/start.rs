@@ -20,21 +20,32 @@ use path::{Build, GameFolder, Path, Site, town_of_size};
 
 const TOWN_BYTES: usize = 650_000;
 const WAITS: u32 = 600;
-const UPLINK_KILOBITS: u32 = 256;
+/// Two on the loading screen, the morning's, and the one for the day.
+const SYNCS: u32 = 4;
 const START_TIME_MAX: Duration = Duration::from_secs(300);
 
 struct Case {
     name: &'static str,
     /// In the order of joining.
     pings: [u64; 4],
+    uplink_kilobits: Option<u32>,
+    waits: u32,
     server_has_town: bool,
 }
 
-const CASES: [Case; 3] = [
-    Case { name: "near-first", pings: [20, 50, 100, 150], server_has_town: true },
-    Case { name: "far-first", pings: [150, 100, 50, 20], server_has_town: true },
-    Case { name: "bare-server", pings: [150, 100, 50, 20], server_has_town: false },
-];
+const NEAR_FIRST: Case = Case {
+    name: "near-first",
+    pings: [20, 50, 100, 150],
+    uplink_kilobits: Some(256),
+    waits: WAITS,
+    server_has_town: true,
+};
+const FAR_FIRST: Case = Case { name: "far-first", pings: [150, 100, 50, 20], ..NEAR_FIRST };
+const CASES: [Case; 3] =
+    [NEAR_FIRST, FAR_FIRST, Case { name: "bare-server", server_has_town: false, ..FAR_FIRST }];
+/// Tests the floor.
+const NO_NETWORK: Case =
+    Case { name: "no-network", pings: [0; 4], uplink_kilobits: None, waits: 0, ..NEAR_FIRST };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Moment {
@@ -48,9 +59,17 @@ type Report = Result<(Moment, Instant), String>;
 fn main() {
     path::leave_the_network();
     let (chosen, builds) = (common::arguments(), Build::all());
-    let floor = floor().as_secs_f64();
+    let floor = (WAITS * Duration::from_millis(20) + pauses()).as_secs_f64();
+    if chosen.is_empty() {
+        let (time, _) = measure(&builds[0], &NO_NETWORK);
+        println!(
+            "The game's pauses count as {:.2?}. Without waits and network a start takes {time:.2?}.",
+            pauses()
+        );
+        assert!(pauses() <= time, "the floor holds pauses that the game does not need");
+    }
     common::heading(
-        &format!("From the last ready to the first tick; the floor is {floor:.1} s"),
+        &format!("From the last ready to the first tick; the floor is {floor:.2} s"),
         &["build", "s", "times the floor", "KB up, all four", "KB down"],
     );
     for case in CASES.iter().filter(|case| chosen.is_empty() || chosen.iter().any(|name| name == case.name)) {
@@ -67,10 +86,12 @@ fn main() {
     }
 }
 
-/// The round trips at the lowest ping, the countdown, the game's pauses in its upload, and its loading.
-fn floor() -> Duration {
+/// What the game needs with any server: the countdown, the pauses in its upload, its loading, the morning's page,
+/// and a poll for each sync before the first tick.
+fn pauses() -> Duration {
+    let Habits { disk_time, reading_time, poll_interval, .. } = Habits::default();
     let upload = Duration::from_millis(15) * (TOWN_BYTES / BLOCK_BYTES / 16) as u32;
-    WAITS * Duration::from_millis(20) + Duration::from_secs(2) + upload + Habits::default().disk_time
+    Duration::from_secs(2) + upload + disk_time + reading_time + SYNCS * poll_interval
 }
 
 /// The time, and the kilobytes each way.
@@ -81,7 +102,7 @@ fn measure(build: &Build, case: &Case) -> (Duration, [usize; 2]) {
     let paths = case.pings.map(|ping| site.path(Duration::from_millis(ping)));
     let links = paths.each_ref().map(|path| build.link(path, Some(&folder)));
     paths.iter().for_each(|path| {
-        path.up(|way| (way.kilobits_per_second, way.carried_bytes) = (Some(UPLINK_KILOBITS), 0))
+        path.up(|way| (way.kilobits_per_second, way.carried_bytes) = (case.uplink_kilobits, 0))
     });
     paths.iter().for_each(|path| path.down(|way| way.carried_bytes = 0));
 
@@ -93,7 +114,7 @@ fn measure(build: &Build, case: &Case) -> (Duration, [usize; 2]) {
         time
     };
     let join = |(seed, (_, address)): (u64, &(_, SocketAddr))| {
-        play(seed, *address, Arc::clone(&town), report.clone());
+        play(seed, *address, Arc::clone(&town), case.waits, report.clone());
         next(Moment::Ready)
     };
     let last_ready = (1..).zip(&links).map(join).max().unwrap();
@@ -105,11 +126,11 @@ fn measure(build: &Build, case: &Case) -> (Duration, [usize; 2]) {
 }
 
 /// Plays until its link is gone.
-fn play(seed: u64, address: SocketAddr, town: Arc<[u8]>, report: Sender<Report>) {
+fn play(seed: u64, address: SocketAddr, town: Arc<[u8]>, waits: u32, report: Sender<Report>) {
     let setup = Setup {
         start: Start::NewGame(town),
         lobby_exit: LobbyExit::Count(4),
-        population: Population::Waits(WAITS as usize),
+        population: Population::Waits(waits as usize),
         habits: Habits { sends_slowly: true, ..Habits::default() },
         ..Setup::demo(seed, 1)
     };

@@ -26,6 +26,8 @@ use socket2::{Domain, Protocol, Socket, Type};
 const IS_INSIDE: &str = "BENCHMARK_HAS_OWN_NETWORK";
 const ETHERNET_HEADER_BYTES: usize = 14;
 const EVERY_PROTOCOL: u16 = 3;
+/// A sleep lasts up to this much too long, which would add to the ping.
+const SLEEP_OVERSHOOT: Duration = Duration::from_micros(250);
 
 /// Starts the program again in new namespaces. They and all their processes end with it.
 pub fn leave_the_network() {
@@ -158,7 +160,10 @@ fn carry(from: Arc<Socket>, to: Arc<Socket>, way: Arc<Mutex<Way>>) {
     let (queue, due) = mpsc::channel::<(Instant, Vec<u8>)>();
     thread::spawn(move || {
         for (time, frame) in due {
-            thread::sleep(time.saturating_duration_since(Instant::now()));
+            thread::sleep(time.saturating_duration_since(Instant::now() + SLEEP_OVERSHOOT));
+            while Instant::now() < time {
+                thread::yield_now();
+            }
             let _ = to.send(&frame);
         }
     });
