@@ -352,6 +352,7 @@ impl Daemon {
     }
 
     /// The reply to a console's line, unless that has to wait.
+    #[cold]
     fn obey(&mut self, line: &str, from: IpAddr, now: Instant) -> Result<String, PendingReply> {
         let invite = || setup::invite(&self.settings, self.game_addr, self.fingerprint);
         match self.server.handle_command(line, from, &invite, now) {
@@ -413,6 +414,7 @@ impl Daemon {
     }
 
     /// For SIGHUP and the console's `reload`. Logs the outcome, and returns it.
+    #[cold]
     fn reload(&mut self, now: Instant) -> Result<String, String> {
         self.systemd.reloading();
         let outcome = self.apply_sources(now);
@@ -459,6 +461,7 @@ impl Daemon {
     }
 
     /// Writes again what somebody has deleted.
+    #[cold]
     fn restore_state_folder(&mut self, now: Instant) {
         self.state_watch.renew(self.state.path(), self.poll.registry(), now);
         match self.state.restore() {
@@ -492,6 +495,7 @@ impl Daemon {
         }
     }
 
+    #[cold]
     fn shut_down(&mut self, events: &mut Events, mut now: Instant) -> io::Result<()> {
         self.systemd.stopping();
         self.restore_state_folder(now);

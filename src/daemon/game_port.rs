@@ -137,6 +137,7 @@ impl GamePort {
         &mut self.clients
     }
 
+    #[cold]
     fn accept(&mut self, server: &mut Server, registry: &Registry, now: Instant) {
         for _ in 0..server.connections_wanted() {
             match self.listener.accept() {

@@ -145,6 +145,7 @@ impl OperatorPorts {
         }
     }
 
+    #[cold]
     pub(super) fn respond(
         &mut self,
         (get, from): (Get, IpAddr),

@@ -49,16 +49,6 @@ impl Entry {
     pub fn tick(&self) -> Option<GameTime> {
         GameTime::of_frame(&self.frame).filter(|_| self.asker.is_none())
     }
-
-    /// Appends the bytes that `seat` gets, and says whether it gets any.
-    #[inline]
-    pub fn write_for(&self, seat: Seat, out: &mut Vec<u8>) -> bool {
-        if !self.to.contains(seat) {
-            return false;
-        }
-        self.frame.write(self.asker == Some(seat), out);
-        true
-    }
 }
 
 #[derive(Debug, Default)]

@@ -193,6 +193,7 @@ impl Gateway {
         }
     }
 
+    #[cold]
     pub fn handle_event(&mut self, event: ToGateway, now: Instant) {
         match event {
             ToGateway::Seated(connection) => self.watch.insert(connection),
@@ -254,6 +255,11 @@ impl Gateway {
             peer.unsent().len()
         });
         unsent_bytes.unwrap_or_else(|| unreachable!("frames for {connection:?}, which is closed"))
+    }
+
+    #[inline]
+    pub fn has_event(&self) -> bool {
+        !self.outbox.is_empty()
     }
 
     /// The next event for the room.

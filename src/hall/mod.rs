@@ -38,7 +38,6 @@ use crate::language::{Phrase, phrase};
 use crate::protocol::{PlayerEvent, PlayerEventKind, PlayerNumber, Reason, RoomState};
 use crate::room::{self, Order, Outcome, Recording, Recovery, ReopenCause, Room, Status, Store, Turn};
 use crate::vault::Vault;
-use crate::wire::Seat;
 use crate::wire::beacon::Description;
 use console::{Action, Console};
 use moderator::{Line, Moderator};
@@ -240,7 +239,7 @@ impl Hall {
     /// The end of a turn. A server that is stopping calls only this, while it [has output](Hall::has_output).
     pub fn transmit(&mut self, transport: &mut impl Transport, now: Instant) {
         self.relay(now);
-        for seat in Seat::all() {
+        for seat in self.room.seats_by_urgency() {
             let Some(connection) = self.room.receiver(seat) else { continue };
             let mut unsent_bytes = self.gateway.unsent_bytes(connection);
             while let Some(batch) = self.room.poll_frames(seat, unsent_bytes, now) {
@@ -451,6 +450,12 @@ impl Hall {
     /// Carries events both ways until neither side has any, and says whether the room was given one.
     #[inline]
     fn relay(&mut self, now: Instant) -> bool {
+        // A turn asks many times, and mostly there is nothing.
+        (self.room.has_gateway_event() || self.gateway.has_event()) && self.relay_all(now)
+    }
+
+    #[inline(never)]
+    fn relay_all(&mut self, now: Instant) -> bool {
         let mut has_told_room = false;
         loop {
             while let Some(event) = self.room.poll_gateway_event() {

@@ -104,6 +104,7 @@ impl Hall {
         }
     }
 
+    #[cold]
     fn handle_players_command(&mut self, speaker: Speaker, line: &str, now: Instant) {
         if let Some(seat) = speaker.seat(self.game()) {
             self.room.note(&format!("{} types {line}", self.game().name_of(seat)));
@@ -153,6 +154,7 @@ impl Hall {
         }
     }
 
+    #[cold]
     fn take_step(&mut self, step: Step, now: Instant) {
         match step {
             // It is refused only if an earlier step has ended the game.

@@ -46,6 +46,7 @@ impl Hall {
         }
     }
 
+    #[cold]
     fn handle_vault_event(&mut self, event: Event, now: Instant) {
         match event {
             Event::Stored(share) => {

@@ -19,6 +19,7 @@ impl Hall {
         }
     }
 
+    #[cold]
     fn start_files(&mut self) -> StartFiles {
         let (town, uploads) = match self.room.game().plan() {
             Plan::Town(town) => (Some(town.name.clone()), None),

@@ -30,6 +30,7 @@ impl Hall {
         }
     }
 
+    #[cold]
     fn views(&self, now: Instant) -> Vec<(Viewer, [View; 3])> {
         let (status, company) = (self.status(now), self.company());
         let is_lobby = status.stage == Stage::Lobby;

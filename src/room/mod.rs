@@ -15,6 +15,8 @@ mod presence;
 mod record;
 mod seats;
 mod status;
+mod stretch;
+mod succession;
 mod tenancy;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -25,7 +27,6 @@ pub use order::{Event, Order, Outcome, ReopenCause};
 pub use record::{Mark, RecordKind, Recording, Recovery, Store, Turn};
 pub use status::{CampaignStatus, PlayerState, PlayerStatus, RoomTotals, Status};
 
-use crate::base::source_of;
 use crate::game::{
     EndReason, Flow, Game, GameEvent, LeaveReason, Library, Plan, Refusal, Rules, Stage, Supplies,
 };
@@ -42,6 +43,8 @@ use outbox::Outbox;
 use presence::{Farewell, Presence};
 use record::{Holder, Recorder, Session};
 use seats::Seats;
+use stretch::Stretch;
+use succession::Succession;
 use tenancy::Tenancies;
 
 /// From the hello to the join (lobby.md, section 3.4).
@@ -65,11 +68,7 @@ pub struct Policy {
 #[derive(Debug)]
 pub struct Room {
     policy: Policy,
-    library: Library,
-    /// What every new lobby is for, unless `plan_once` says otherwise.
-    plan: Plan,
-    plan_once: Option<Plan>,
-    seeds: fastrand::Rng,
+    succession: Succession,
     game: Game,
     seats: Seats,
     tenancies: Tenancies,
@@ -79,22 +78,21 @@ pub struct Room {
     /// Set when the next turn has work to do without waiting.
     due: Option<Instant>,
     reconnects: u64,
-    /// Space for one batch of frames.
-    scratch: Vec<u8>,
+    /// The seat whose frames came last.
+    last_heard: Seat,
+    /// The last batch of frames.
+    stretch: Stretch,
 }
 
 // What goes in and what comes out, in the order of a turn.
 impl Room {
     /// Opens the first lobby. All randomness comes from `seed`.
     pub fn new(policy: Policy, library: Library, plan: Plan, seed: u64) -> Self {
-        let mut seeds = fastrand::Rng::with_seed(seed);
+        let mut succession = Succession::new(library, plan, seed);
         Self {
-            game: Game::new(policy.rules.clone(), library.clone(), plan.clone(), seeds.u64(..)),
+            game: succession.next_game(&policy.rules),
             policy,
-            library,
-            plan,
-            plan_once: None,
-            seeds,
+            succession,
             seats: Seats::default(),
             tenancies: Tenancies::default(),
             session: Session::default(),
@@ -102,7 +100,8 @@ impl Room {
             outbox: Outbox::default(),
             due: None,
             reconnects: 0,
-            scratch: Vec::new(),
+            last_heard: Seat::FIRST,
+            stretch: Stretch::default(),
         }
     }
 
@@ -156,6 +155,7 @@ impl Room {
     pub fn handle_event(&mut self, connection: Connection, event: ToRoom<'_>, now: Instant) {
         match (event, self.seats.seat_of(connection)) {
             (ToRoom::Frames(frames), Some(seat)) => {
+                self.last_heard = seat;
                 frames.iter().for_each(|frame| self.handle_frame(seat, frame, now))
             }
             (ToRoom::Written(written), Some(seat)) => self.occupant(seat).handle_written(written),
@@ -255,6 +255,12 @@ impl Room {
         Recording::new(&mut self.game, &mut self.session, &mut self.seats, &mut self.recorder)
     }
 
+    /// The order in which to serve them. The one that has spoken last comes first, since its game may be blocked.
+    #[inline]
+    pub fn seats_by_urgency(&self) -> impl Iterator<Item = Seat> + use<> {
+        std::iter::once(self.last_heard).chain(SeatSet::ALL.without(SeatSet::only(self.last_heard)).iter())
+    }
+
     /// The seat's connection, if [`Room::poll_frames`] may have something for it.
     #[inline]
     pub fn receiver(&self, seat: Seat) -> Option<Connection> {
@@ -267,12 +273,13 @@ impl Room {
         let occupant =
             self.seats.get_mut(seat).filter(|occupant| occupant.outbound().can_take_more(unsent_bytes))?;
         let (log, wants_input) = (self.game.log(), self.game.wants_input(seat));
-        occupant.poll_frames(seat, log, self.recorder.safe(), wants_input, &mut self.scratch, now)
+        occupant.poll_frames(seat, log, self.recorder.safe(), wants_input, &mut self.stretch, now)
     }
 
     /// Once the turn's frames have been taken: frees the seats that have had their last, and forgets
     /// the entries that all have been given.
     pub fn finish_turn(&mut self, now: Instant) {
+        self.stretch.forget();
         let safe = self.recorder.safe();
         self.seats.iter_mut().for_each(|(_, occupant)| occupant.note_waiting(safe, now));
         let safe_end = safe.log_end();
@@ -294,6 +301,11 @@ impl Room {
     }
 
     #[inline]
+    pub fn has_gateway_event(&self) -> bool {
+        self.outbox.has_gateway_event()
+    }
+
+    #[inline]
     pub fn poll_gateway_event(&mut self) -> Option<ToGateway> {
         self.outbox.poll_gateway_event()
     }
@@ -305,10 +317,11 @@ impl Room {
 
     /// When the next turn is due even if nothing arrives.
     pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        let joined = self.game.joined();
         let seats = self.seats.iter().flat_map(|(seat, occupant)| {
             let end = match occupant.presence() {
                 Presence::Leaving(farewell) => Some(farewell.deadline()),
-                _ => self.expiry(seat, occupant).map(|(at, _)| at),
+                _ => self.expiry(occupant, joined.contains(seat)).map(|(at, _)| at),
             };
             [end, occupant.outbound().deadline(now)]
         });
@@ -333,7 +346,7 @@ impl Room {
 
     /// Sets what the lobbies after this one are for.
     pub fn set_plan(&mut self, plan: Plan) {
-        self.plan = plan;
+        self.succession.set_plan(plan);
     }
 
     /// Has a lobby that nobody is in be for that plan at once.
@@ -463,6 +476,7 @@ impl Room {
 
 // The life of a seat, one function for each change of its presence.
 impl Room {
+    #[cold]
     fn grant_seat(
         &mut self,
         connection: Connection,
@@ -477,7 +491,13 @@ impl Room {
         if self.game.stage() != Stage::Lobby {
             return Err(Reason { cause: Cause::GameStarted, text: phrase!("parting-under-way") });
         }
-        if let Some(seat) = self.seat_that_gives_way(address, now) {
+        if let Some(seat) = self.tenancies.seat_that_gives_way(
+            &self.game,
+            &self.seats,
+            address,
+            self.policy.rules.idle_time_max,
+            now,
+        ) {
             self.expel(seat, LeaveReason::GaveWay, now);
             self.vacate(seat, now);
         }
@@ -486,7 +506,7 @@ impl Room {
             .first_free()
             .or_else(|| self.free_unjoined_seat(now))
             .ok_or(Reason { cause: Cause::Full, text: phrase!("parting-eight-seats") })?;
-        self.tenancies.note(address, !self.seats_of(address).is_empty(), now);
+        self.tenancies.note(address, !self.seats.of_source(address).is_empty(), now);
         let start = self.game.log().end();
         let outbound = match link {
             None => Outbound::plain(start, Pacer::new(self.policy.frames_per_second)),
@@ -503,26 +523,6 @@ impl Room {
         Ok(())
     }
 
-    fn seats_of(&self, address: IpAddr) -> SeatSet {
-        self.seats.matching(|occupant| source_of(occupant.address()) == source_of(address))
-    }
-
-    /// In a full lobby that another source has long had to itself: one of its seats, rather not a ready one,
-    /// and never that of a save's dynasty.
-    fn seat_that_gives_way(&self, newcomer: IpAddr, now: Instant) -> Option<Seat> {
-        let (game, present) = (&self.game, self.game.present());
-        let holder = self.seats.get(present.lowest()?)?.address();
-        let is_overdue = source_of(holder) != source_of(newcomer)
-            && present.without(self.seats_of(holder)).is_empty()
-            && self.tenancies.length(holder, now) >= self.policy.rules.idle_time_max;
-        let in_the_way = match self.seats.first_free() {
-            _ if game.resumed_save().is_none() && game.admitted().len() >= game.seats() => game.admitted(),
-            None => present.without(game.admitted()),
-            Some(_) => SeatSet::NONE,
-        };
-        in_the_way.iter().max_by_key(|&seat| !game.ready().contains(seat)).filter(|_| is_overdue)
-    }
-
     /// Frees the seat of one who has said hello and not joined.
     fn free_unjoined_seat(&mut self, now: Instant) -> Option<Seat> {
         let has_had_time = self.seats.matching(|occupant| now >= occupant.arrived() + JOIN_PATIENCE);
@@ -533,6 +533,7 @@ impl Room {
     }
 
     /// A seat's connection is gone. In a session a link's seat is held.
+    #[cold]
     fn lose(&mut self, seat: Seat, cause: &str, now: Instant) {
         self.occupant(seat).disconnect(now);
         self.due = Some(now);
@@ -545,6 +546,7 @@ impl Room {
         }
     }
 
+    #[cold]
     fn resume(&mut self, connection: Connection, claim: &Claim, now: Instant) -> Result<(), Phrase> {
         let seat = self.session.seat_of(claim).ok_or(phrase!("parting-no-seat-held"))?;
         let recovered_end = self.session.holder(seat).and_then(Holder::recovered_end);
@@ -582,6 +584,7 @@ impl Room {
     }
 
     /// Takes a seat out of the game, with nothing more delivered to it.
+    #[cold]
     fn expel(&mut self, seat: Seat, reason: LeaveReason, now: Instant) {
         self.game.remove(seat, reason.clone(), now);
         self.handle_game_events(now);
@@ -626,6 +629,7 @@ impl Room {
         self.due = Some(now);
     }
 
+    #[cold]
     fn vacate(&mut self, seat: Seat, now: Instant) {
         self.session.remove(seat);
         if let Some(occupant) = self.seats.get(seat) {
@@ -645,11 +649,14 @@ impl Room {
     }
 
     fn expire_seats(&mut self, now: Instant) {
+        let joined = self.game.joined();
         for seat in Seat::all() {
             let Some(occupant) = self.seats.get(seat).filter(|occupant| !occupant.is_leaving()) else {
                 continue;
             };
-            if let Some((_, reason)) = self.expiry(seat, occupant).filter(|(at, _)| now >= *at) {
+            if let Some((_, reason)) =
+                self.expiry(occupant, joined.contains(seat)).filter(|(at, _)| now >= *at)
+            {
                 self.expel(seat, reason, now);
             } else if self.game.stage() == Stage::Lobby
                 && !(self.session.is_on()
@@ -662,8 +669,8 @@ impl Room {
     }
 
     /// When a seat is lost unless something happens first, and why.
-    fn expiry(&self, seat: Seat, occupant: &Occupant) -> Option<(Instant, LeaveReason)> {
-        if !self.game.joined().contains(seat) {
+    fn expiry(&self, occupant: &Occupant, has_joined: bool) -> Option<(Instant, LeaveReason)> {
+        if !has_joined {
             Some((occupant.arrived() + JOIN_TIME_MAX, LeaveReason::NeverJoined))
         } else if occupant.outbound().is_link() {
             Some((occupant.grace_end(self.policy.grace)?, LeaveReason::GraceOver))
@@ -702,7 +709,7 @@ impl Room {
     fn carry_out(&mut self, order: Order, now: Instant) -> Outcome {
         match order {
             Order::GoBack(plan) => {
-                self.plan_once = Some(plan);
+                self.succession.set_plan_once(plan);
                 self.game.end(EndReason::WentBack);
             }
             Order::WaitLonger(time) => {
@@ -731,7 +738,7 @@ impl Room {
             Order::Reopen(..) if self.game.stage() != Stage::Lobby => return Err(Refusal::NotInLobby),
             Order::Reopen(plan, cause) => {
                 let reason = cause.reason(&plan);
-                self.plan_once = Some(plan);
+                self.succession.set_plan_once(plan);
                 self.game.say(self.game.present(), &reason.phrase());
                 self.game.end(reason);
             }
@@ -747,6 +754,7 @@ impl Room {
         }
     }
 
+    #[cold]
     fn handle_game_event(&mut self, event: GameEvent, now: Instant) {
         match event {
             GameEvent::Joined(seat) => {
@@ -805,9 +813,9 @@ impl Room {
         }
     }
 
+    #[cold]
     fn open_next_lobby(&mut self, now: Instant) {
-        let plan = self.plan_once.take().unwrap_or_else(|| self.plan.clone());
-        let mut game = Game::new(self.policy.rules.clone(), self.library.clone(), plan, self.seeds.u64(..));
+        let mut game = self.succession.next_game(&self.policy.rules);
         game.inherit_counts(&self.game);
         (self.game, self.session) = (game, Session::default());
         self.recorder.end_game();

@@ -11,6 +11,7 @@ use super::outbound::Outbound;
 use super::patience::Patience;
 use super::presence::{Farewell, Presence};
 use super::record::{Mark, Turn};
+use super::stretch::Stretch;
 use crate::game::{LeaveReason, Log};
 use crate::gateway::{Batch, Claim, Connection};
 use crate::protocol::{FrameCount, Position, SILENCE_MAX};
@@ -256,13 +257,16 @@ impl Occupant {
         log: &Log,
         safe: &Mark,
         wants_input: bool,
-        out: &'a mut Vec<u8>,
+        stretch: &'a mut Stretch,
         now: Instant,
     ) -> Option<Batch<'a>> {
-        out.clear();
-        self.outbound.poll_frames(seat, log, safe.log_end(), out, now);
+        self.outbound.poll_frames(seat, log, safe.log_end(), stretch, now);
         let has_report = self.outbound.is_link() && wants_input && self.inbound.report();
-        let batch = Batch { frames: out, through: self.outbound.cursor(), stored: self.inbound.reported() };
+        let batch = Batch {
+            frames: stretch.bytes(),
+            through: self.outbound.cursor(),
+            stored: self.inbound.reported(),
+        };
         (has_report || !batch.frames.is_empty()).then_some(batch)
     }
 

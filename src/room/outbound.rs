@@ -10,6 +10,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::stretch::Stretch;
 use crate::game::{Entry, Log};
 use crate::protocol::{CHUNK_BYTES_MAX, DOWNSTREAM_WINDOW_FRAMES, Position};
 use crate::wire::lobby::ChatRing;
@@ -88,31 +89,34 @@ impl Outbound {
         if self.is_link() { unsent_bytes < TURN_BYTES_MAX } else { unsent_bytes == 0 }
     }
 
-    /// Moves the cursor towards `released`, and appends the seat's frames that it passes to `out`.
+    /// Moves the cursor towards `released`, and makes `stretch` the seat's frames that it passes.
     #[inline]
     pub(super) fn poll_frames(
         &mut self,
         seat: Seat,
         log: &Log,
         released: Position,
-        out: &mut Vec<u8>,
+        stretch: &mut Stretch,
         now: Instant,
     ) {
         let frames_max = match &self.reader {
             Reader::Plain(pacer) => pacer.allowance(now),
             Reader::Link { .. } => MESSAGE_FRAMES_MAX,
         };
-        let mut frames = 0;
-        for entry in log.between(self.cursor, self.limit(released).max(self.cursor)) {
-            if (frames >= frames_max || out.len() >= TURN_BYTES_MAX) && !self.must_follow_at_once(entry) {
+        let limit = self.limit(released).max(self.cursor);
+        let is_full =
+            |stretch: &Stretch| stretch.frames() >= frames_max || stretch.bytes().len() >= TURN_BYTES_MAX;
+        stretch.begin(seat, self.cursor, |last| last.end() <= limit && !is_full(last));
+        for entry in log.between(stretch.end(), limit) {
+            if is_full(stretch) && !self.must_follow_at_once(entry) {
                 break;
             }
-            frames += usize::from(entry.write_for(seat, out));
-            self.cursor.0 += 1;
+            stretch.push(entry);
         }
+        self.cursor = stretch.end();
         match &mut self.reader {
-            Reader::Plain(pacer) => pacer.spend(frames, now),
-            Reader::Link { announced } if frames > 0 => *announced = self.cursor,
+            Reader::Plain(pacer) => pacer.spend(stretch.frames(), now),
+            Reader::Link { announced } if stretch.frames() > 0 => *announced = self.cursor,
             Reader::Link { .. } => {}
         }
         self.handle_written(self.delivered);

@@ -55,6 +55,11 @@ impl Outbox {
     }
 
     #[inline]
+    pub(super) fn has_gateway_event(&self) -> bool {
+        !self.to_gateway.is_empty()
+    }
+
+    #[inline]
     pub(super) fn poll_gateway_event(&mut self) -> Option<ToGateway> {
         self.to_gateway.pop_front()
     }

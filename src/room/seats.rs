@@ -2,9 +2,11 @@
 //!
 //! Invariant: a connection has one seat at most.
 
+use std::net::IpAddr;
 use std::time::Instant;
 
 use super::occupant::Occupant;
+use crate::base::source_of;
 use crate::game::{Flow, Log};
 use crate::gateway::Connection;
 use crate::protocol::{FrameCount, Position};
@@ -42,6 +44,10 @@ impl Seats {
     #[inline]
     pub(super) fn matching(&self, test: impl Fn(&Occupant) -> bool) -> SeatSet {
         self.0.matching(test)
+    }
+
+    pub(super) fn of_source(&self, address: IpAddr) -> SeatSet {
+        self.matching(|occupant| source_of(occupant.address()) == source_of(address))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -5,7 +5,10 @@
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
+use super::seats::Seats;
 use crate::base::source_of;
+use crate::game::Game;
+use crate::wire::{Seat, SeatSet};
 
 const SOURCES_MAX: usize = 32;
 /// A source that has been away for this long begins anew.
@@ -35,7 +38,30 @@ impl Tenancies {
         self.0.push(Tenant { source, since: since.unwrap_or(now), seen: now });
     }
 
-    pub(super) fn length(&self, address: IpAddr, now: Instant) -> Duration {
+    /// In a full lobby that another source has had to itself for `length_max`: one of its seats, rather not a ready
+    /// one, and never that of a save's dynasty.
+    pub(super) fn seat_that_gives_way(
+        &self,
+        game: &Game,
+        seats: &Seats,
+        newcomer: IpAddr,
+        length_max: Duration,
+        now: Instant,
+    ) -> Option<Seat> {
+        let present = game.present();
+        let holder = seats.get(present.lowest()?)?.address();
+        let is_overdue = source_of(holder) != source_of(newcomer)
+            && present.without(seats.of_source(holder)).is_empty()
+            && self.length(holder, now) >= length_max;
+        let in_the_way = match seats.first_free() {
+            _ if game.resumed_save().is_none() && game.admitted().len() >= game.seats() => game.admitted(),
+            None => present.without(game.admitted()),
+            Some(_) => SeatSet::NONE,
+        };
+        in_the_way.iter().max_by_key(|&seat| !game.ready().contains(seat)).filter(|_| is_overdue)
+    }
+
+    fn length(&self, address: IpAddr, now: Instant) -> Duration {
         let tenant = self.0.iter().find(|tenant| tenant.source == source_of(address));
         tenant.map_or(Duration::ZERO, |tenant| now.saturating_duration_since(tenant.since))
     }

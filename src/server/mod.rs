@@ -211,6 +211,7 @@ impl Server {
     }
 
     /// Takes the outcome of a [`Chore::Load`]. With files, the room has a store from now on.
+    #[cold]
     pub fn handle_loaded(&mut self, room: RoomNumber, files: Result<RoomFiles, String>, now: Instant) {
         let waiters = self.waking.finish(room);
         let failure = files.map(|files| self.open_hall(room, files, now)).err();
@@ -451,6 +452,7 @@ impl Server {
 
 // From the entrance to a room.
 impl Server {
+    #[cold]
     fn handle_call(&mut self, connection: Connection, call: Option<Call>, now: Instant) {
         self.due = Some(now);
         let is_void = |code: &Option<RoomCode>| code.is_some_and(|code| !self.keeper.registry().admits(code));
@@ -575,6 +577,7 @@ impl Server {
         }
     }
 
+    #[cold]
     fn put_to_sleep(&mut self, room: RoomNumber) {
         let Some(retired) = self.halls.remove(room) else { return };
         self.keeper.registry_mut().note_town(room, retired.hall.town());
@@ -597,6 +600,7 @@ impl Server {
     }
 
     /// Sends its players away. Its folder goes once it has fallen asleep.
+    #[cold]
     fn close_room(&mut self, room: RoomNumber, cause: &str, now: Instant) {
         self.subject_of(room).within(|| log::info!("removed with its saves: {cause}"));
         self.keeper.registry_mut().remove(room);

@@ -239,6 +239,7 @@ impl Vault {
         }
     }
 
+    #[cold]
     fn catch_up(&mut self, now: Instant) {
         let Self { store, links, collector, provider, uploads, outbox, .. } = self;
         let provision = self.provision.as_ref().filter(|_| self.is_lobby_open);

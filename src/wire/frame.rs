@@ -14,7 +14,7 @@ pub const FRAME_BYTES_MAX: usize = 0x91;
 const TYPE: Field<Frame, FrameType> = Field::at(0x00);
 const LENGTH: Field<Frame, u16> = Field::at(0x01);
 const SENDER: Field<Frame, u8> = Field::at(0x03);
-const INDEX: Field<Frame, i32> = Field::at(0x04);
+const INDEX: Field<Frame, Index> = Field::at(0x04);
 const SEQUENCE: Field<Frame, Sequence> = Field::at(0x08);
 const LINK: Field<Frame, Sequence> = Field::at(0x0C);
 const ENTRY_COUNT: Field<Frame, u8> = Field::at(0x14);
@@ -24,7 +24,6 @@ const FIELD_ENTRY_HEADER_BYTES: usize = 4;
 const NEED_ENTRY_BYTES: usize = 5;
 const SYSTEM_BYTES: usize = 0x8D;
 const SERVER_SENDER: u8 = 0xFF;
-const NO_INDEX: i32 = -1;
 const INDEX_MASK: u32 = 0x7FFF;
 
 /// A frame's number on its sender's connection: 1, 2, 3 and so on.
@@ -39,6 +38,21 @@ impl Sequence {
     }
 }
 
+/// The number by which a game finds the request that a frame answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Index(i32);
+packed_newtype!(Index(i32));
+
+impl Index {
+    pub const NONE: Self = Self(-1);
+
+    /// Puts it into the frame that `bytes` start with.
+    #[inline]
+    pub fn write(self, bytes: &mut [u8]) {
+        INDEX.write(bytes, self);
+    }
+}
+
 /// A frame at its full size. Bytes past the length that was received are zero.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Frame([u8; FRAME_BYTES_MAX]);
@@ -50,7 +64,7 @@ impl Layout for Frame {
 impl Frame {
     /// An empty frame with the header of one that the server originates.
     pub fn new(frame_type: FrameType) -> Self {
-        Self([0; FRAME_BYTES_MAX]).with(TYPE, frame_type).with(SENDER, SERVER_SENDER).with(INDEX, NO_INDEX)
+        Self([0; FRAME_BYTES_MAX]).with(TYPE, frame_type).with(SENDER, SERVER_SENDER).with(INDEX, Index::NONE)
     }
 
     /// Takes at most [`FRAME_BYTES_MAX`] bytes and fills the rest with zeros.
@@ -67,7 +81,9 @@ impl Frame {
     /// Gives the frame the header of a client's request (client.md, section 4).
     #[must_use]
     pub fn as_request(self, sequence: Sequence) -> Self {
-        self.with(SENDER, 0).with(INDEX, (sequence.0 & INDEX_MASK).cast_signed()).with(SEQUENCE, sequence)
+        self.with(SENDER, 0)
+            .with(INDEX, Index((sequence.0 & INDEX_MASK).cast_signed()))
+            .with(SEQUENCE, sequence)
     }
 
     #[inline]
@@ -122,7 +138,12 @@ impl Frame {
     /// Whether the receiver takes this frame for the answer to a request of its own.
     #[inline]
     pub fn is_answer(&self) -> bool {
-        self.get(INDEX) != NO_INDEX
+        self.index() != Index::NONE
+    }
+
+    #[inline]
+    pub fn index(&self) -> Index {
+        self.get(INDEX)
     }
 
     #[inline]
@@ -183,18 +204,11 @@ impl Frame {
     /// Appends a sealed frame. Only the echo to its sender keeps the index.
     #[inline]
     pub fn write(&self, is_echo: bool, out: &mut Vec<u8>) {
-        // Each half has a fixed size that is copied without a call, and most frames fit the first.
-        const HALF_BYTES: usize = 80;
-        let (start, length) = (out.len(), usize::from(self.get(LENGTH)));
-        let (first, second) = self.0.split_at(HALF_BYTES);
-        out.extend_from_slice(first);
-        if length > HALF_BYTES {
-            out.extend_from_slice(second);
-        }
+        let start = out.len();
+        out.extend_from_slice(self.wire_bytes());
         if !is_echo {
-            INDEX.write(out.get_mut(start..).unwrap_or_default(), NO_INDEX);
+            Index::NONE.write(out.get_mut(start..).unwrap_or_default());
         }
-        out.truncate(start + length);
     }
 }
 

@@ -21,7 +21,7 @@ mod time;
 
 pub(crate) use field::packed_newtype;
 pub use field::{Field, Layout, Packed};
-pub use frame::{FRAME_BYTES_MAX, FRAME_BYTES_MIN, Frame, HEADER_BYTES, Sequence};
+pub use frame::{FRAME_BYTES_MAX, FRAME_BYTES_MIN, Frame, HEADER_BYTES, Index, Sequence};
 pub use frame_type::FrameType;
 pub use pacer::{FRAMES_PER_SECOND_MAX, Pacer};
 pub use reader::{BadLength, FrameReader};

@@ -56,6 +56,7 @@ pub struct SeatSet(u8);
 
 impl SeatSet {
     pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u8::MAX);
 
     #[inline]
     pub fn only(seat: Seat) -> Self {

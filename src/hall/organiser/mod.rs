@@ -224,6 +224,7 @@ impl Organiser {
         self.campaigns.store();
     }
 
+    #[cold]
     pub(super) fn handle_event(&mut self, event: &Event, venue: &mut Venue<'_>) {
         match event {
             Event::LobbyOpened => self.handle_new_lobby(venue),
