@@ -16,6 +16,8 @@ const LATENCY_COMMANDS: usize = 5000;
 const THROUGHPUT_COMMANDS: usize = 500_000;
 /// About as many as a host waits for, one by one, when a game starts.
 const START_ROUND_TRIPS: usize = 600;
+/// Where the system puts a process moves its figures by several per cent, so each build is started anew this often.
+const COMPARED_STARTS: usize = 7;
 pub const WINDOW: usize = 64;
 pub const UNPACED: &str = "--set Game.MaxFrameRate=0";
 
@@ -106,24 +108,43 @@ pub fn throughput() {
 pub fn compare() {
     let Some(other) = std::env::var_os("OTHER_BUILD") else { return };
     let (town, options) = (town::full(), format!("--players {SEATS} {UNPACED} --set Journal.Sync=periodic"));
-    let servers = [
-        ("this build", Process::gildehall(&options)),
-        ("the other", Process::build_of_gildehall(Command::new(other), &options)),
-    ];
-    let mut builds = servers.map(|(name, server)| Contestant {
-        name,
-        seats: Seats::playing(&[server.address; SEATS], &town.file, &town.mix),
-        server,
-    });
-    print_latencies("Two builds, one command in flight", &mut builds);
-    let figures = interleaved(&mut builds, Contestant::throughput);
+    let measure = |_| -> [[f64; 5]; 2] {
+        let servers =
+            [Process::gildehall(&options), Process::build_of_gildehall(Command::new(&other), &options)];
+        let mut builds = servers.map(|server| Contestant {
+            name: "gildehall",
+            seats: Seats::playing(&[server.address; SEATS], &town.file, &town.mix),
+            server,
+        });
+        let latencies = interleaved(&mut builds, Contestant::latency);
+        let rates = interleaved(&mut builds, Contestant::throughput);
+        [0, 1].map(|build| {
+            let ([p50, p99, cpu], [rate, _]) = (latencies[build], rates[build]);
+            [p50, p99, cpu, rate, builds[build].server.resident_megabytes()]
+        })
+    };
+    let starts: Vec<_> = (0..COMPARED_STARTS).map(measure).collect();
     heading(
-        "Two builds at full rate",
-        &["million deliveries a second", "server CPU for a command, µs", "resident, MB"],
+        "Two builds",
+        &[
+            "p50, µs",
+            "p99, µs",
+            "CPU for one command in flight, µs",
+            "million deliveries a second",
+            "resident, MB",
+        ],
     );
-    for (build, [rate, cpu]) in builds.iter().zip(&figures) {
-        println!("| {} | {rate:.2} | {cpu:.2} | {:.1} |", build.name, build.server.resident_megabytes());
-    }
+    let print = |name: &str, pick: fn(f64, f64) -> f64| {
+        let medians = [0, 1, 2, 3, 4].map(|figure| {
+            let mut values =
+                Vec::from_iter(starts.iter().map(|[ours, other]| pick(ours[figure], other[figure])));
+            format!("{:.2}", quantile(&mut values, 0.5))
+        });
+        println!("| {name} | {} |", medians.join(" | "));
+    };
+    print("this build", |ours, _| ours);
+    print("the other", |_, other| other);
+    print("ratio", |ours, other| ours / other);
 }
 
 pub fn link() {
