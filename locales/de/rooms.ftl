@@ -17,6 +17,7 @@ rooms-row = { $name }{ $private ->
         [yes] {" "}(privat)
        *[no] {""}
     }: { $town }, { $players } von { $seats } Plätzen, { $state }
+rooms-no-town = noch keine Stadt
 rooms-row-invite = {"    "}{ $invite }
 rooms-row-kept-until = {"    "}Er gehört dir und bleibt bis zum { $day }, wenn niemand kommt.
 rooms-left-out = { $count } weitere Räume werden nicht gezeigt.

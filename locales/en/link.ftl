@@ -10,8 +10,8 @@ link-interrupted = The connection is interrupted. Reconnecting; keep the game an
 link-command-not-sent = There is no connection to the server. Type that again when it is back.
 link-restored = The connection is back after { $seconds }.{ $tenths } s. Nothing was lost.
 link-impostor = Something else answers at the server's address: { $cause }. It is told nothing. Still trying.
-link-busy = The link keeps trying, but the server cannot take you just now: { $reason }
-link-unseated = You have no seat on the server: { $reason }
+link-busy = The server cannot take you just now. Still trying. { $reason }
+link-unseated = You have no seat on the server. { $reason }
 link-from-server = Server: { $line }
 link-event = { $event }.
 

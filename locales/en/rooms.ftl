@@ -17,6 +17,7 @@ rooms-row = { $name }{ $private ->
         [yes] {" "}(private)
        *[no] {""}
     }: { $town }, { $players } of { $seats } seats, { $state }
+rooms-no-town = no town yet
 rooms-row-invite = {"    "}{ $invite }
 rooms-row-kept-until = {"    "}It is yours, and is kept until { $day } if nobody comes.
 rooms-left-out = { $count } more rooms are not shown.

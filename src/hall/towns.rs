@@ -37,7 +37,10 @@ impl Towns for NoTowns {
 /// The server's towns and those of the players' links.
 pub(super) fn list(own: Vec<String>, askers: &[String], game: &Game) -> Vec<String> {
     let mut towns = own;
-    towns.retain(|town| town != DEMO_TOWN || game.catalog_origin() == CatalogOrigin::Demo);
+    // Whoever has towns of their own has the game, which cannot play the demo's.
+    towns.retain(|town| {
+        town != DEMO_TOWN || game.catalog_origin() == CatalogOrigin::Demo && askers.is_empty()
+    });
     towns.extend(game.towns_of_players().map(str::to_owned).chain(askers.iter().cloned()));
     towns.iter_mut().for_each(|town| *town = text::printable(town));
     towns.sort_by_key(|town| town.to_lowercase());
@@ -62,5 +65,23 @@ pub(super) fn choose(
         (Ok(town), None) if role == Role::Operator => Ok(town),
         (Ok(_), None) => Err(phrase!("reply-no-town", name = quote(name))),
         (Err(cause), None) => Err(cause),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Library, Plan, Rules};
+
+    #[test]
+    fn the_demo_town_is_not_listed_to_one_who_has_the_game() {
+        let library = Library {
+            catalog: crate::demo::catalog(),
+            origin: CatalogOrigin::Demo,
+            offices: Default::default(),
+        };
+        let game = Game::new(Rules::default(), library, Plan::Upload, 0);
+        let listed = |askers: &[String]| list(vec![DEMO_TOWN.to_owned()], askers, &game);
+        assert_eq!([listed(&[]), listed(&["ULM".to_owned()])], [[DEMO_TOWN], ["ULM"]]);
     }
 }

@@ -29,6 +29,7 @@ enum Content {
     Message { id: &'static str, arguments: Vec<(&'static str, Value)> },
     Verbatim(String),
     Joined { parts: Vec<Phrase>, separator: &'static str },
+    Sentence(Box<Phrase>),
 }
 
 impl Phrase {
@@ -43,6 +44,12 @@ impl Phrase {
 
     pub fn join(parts: impl IntoIterator<Item = Self>, separator: &'static str) -> Self {
         Self(Content::Joined { parts: parts.into_iter().collect(), separator })
+    }
+
+    /// With a capital and a full stop, which a server's reasons often lack.
+    #[cfg(feature = "link")]
+    pub fn to_sentence(&self) -> Self {
+        Self(Content::Sentence(Box::new(self.clone())))
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<Value>) -> Self {
@@ -67,6 +74,7 @@ impl Phrase {
                 arguments.iter().fold(Self::new(id), |phrase, (name, value)| phrase.with(name, hide(value)))
             }
             Content::Verbatim(_) => Self::verbatim(GAP),
+            Content::Sentence(phrase) => phrase.without_names().to_sentence(),
             Content::Joined { parts, separator } => {
                 Self(Content::Joined { parts: parts.iter().map(Self::without_names).collect(), separator })
             }
@@ -77,6 +85,7 @@ impl Phrase {
         let (id, arguments) = match &self.0 {
             Content::Message { id, arguments } => (*id, arguments),
             Content::Verbatim(text) => return text.clone(),
+            Content::Sentence(phrase) => return sentence_of(&phrase.word(language)),
             Content::Joined { parts, separator } => {
                 return Vec::from_iter(parts.iter().map(|part| part.word(language))).join(separator);
             }
@@ -87,6 +96,13 @@ impl Phrase {
         debug_assert!(worded.is_some(), "{self:?} cannot be worded in {language:?}");
         worded.unwrap_or_else(|| id.to_owned())
     }
+}
+
+fn sentence_of(words: &str) -> String {
+    let mut letters = words.chars();
+    let capital = letters.next().into_iter().flat_map(char::to_uppercase);
+    let stop = Some('.').filter(|_| !words.is_empty() && !words.ends_with(['.', '!', '?', '…']));
+    capital.chain(letters).chain(stop).collect()
 }
 
 /// The system's own words, unless the catalogue has better ones for the error's kind.

@@ -89,7 +89,11 @@ pub fn describe(room: &RoomListing) -> Phrase {
         RoomState::Empty => phrase!("rooms-empty"),
         RoomState::Playing => phrase!("rooms-playing"),
     };
-    let town = if room.town.is_empty() { "?".to_owned() } else { text::printable(&room.town) };
+    let town = if room.town.is_empty() {
+        phrase!("rooms-no-town")
+    } else {
+        Phrase::verbatim(text::printable(&room.town))
+    };
     let (name, players, seats) = (text::printable(&room.name), room.players, room.seats);
     phrase!("rooms-row", name, town, players, seats, state, private = room.visibility == Visibility::Private)
 }

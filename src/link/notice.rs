@@ -178,8 +178,8 @@ impl Notice {
                 )
             }
             Self::Impostor(cause) => phrase!("link-impostor", cause = cause.phrase()),
-            Self::Busy(reason) => phrase!("link-busy", reason = &reason.text),
-            Self::Unseated(reason) => phrase!("link-unseated", reason = &reason.text),
+            Self::Busy(reason) => phrase!("link-busy", reason = reason.text.to_sentence()),
+            Self::Unseated(reason) => phrase!("link-unseated", reason = reason.text.to_sentence()),
             Self::Unsafe(what) => phrase!("link-unsafe", what),
             Self::Event(event) => phrase!(
                 "link-event",
@@ -214,7 +214,7 @@ pub enum Failure {
 impl Failure {
     pub fn phrase(&self) -> Phrase {
         match self {
-            Self::Refused(reason) => phrase!("link-refused", reason = &reason.text),
+            Self::Refused(reason) => phrase!("link-refused", reason = reason.text.to_sentence()),
             Self::KeyChanged { expected, found } => {
                 phrase!("link-key-changed", expected = expected.to_string(), found = found.to_string())
             }
@@ -227,4 +227,26 @@ impl Failure {
 /// Makes the server's words fit for a console.
 pub(super) fn shown(server_text: &str) -> String {
     text::printable(&server_text.chars().take(SERVER_TEXT_CHARS_MAX).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_servers_reason_is_a_sentence_of_its_own() {
+        for (reason, sentence) in [
+            ("too many links are waiting", "Too many links are waiting."),
+            ("Überfüllt!", "Überfüllt!"),
+            ("über 8", "Über 8."),
+        ] {
+            let reason = Reason::from(Phrase::verbatim(reason));
+            let said = [
+                Notice::Busy(reason.clone()).phrase(),
+                Notice::Unseated(reason.clone()).phrase(),
+                Failure::Refused(reason).phrase(),
+            ];
+            assert!(said.iter().all(|it| it.to_string().ends_with(&format!(". {sentence}"))), "{said:?}");
+        }
+    }
 }

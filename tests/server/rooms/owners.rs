@@ -55,7 +55,8 @@ fn a_private_room_needs_no_password_and_shows_to_nobody_outside() {
     assert!(code != 0 && errors.contains("The password is wrong"), "{errors}");
     let (_, seen, _) = list(outsider.path(), "open sesame");
     assert!(
-        seen.contains("Tavern: ?, 1 of 2 seats, in the lobby") && seen.contains(&listed.to_string()),
+        seen.contains("Tavern: no town yet, 1 of 2 seats, in the lobby")
+            && seen.contains(&listed.to_string()),
         "{seen}"
     );
     let (_, own, _) = list(owner.path(), "open sesame");
