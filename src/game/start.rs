@@ -43,14 +43,14 @@ enum Step {
     Load(Box<Mirror>),
 }
 
-/// The real time of a start. Each is `None` until it runs, and after a recovery.
+/// The real time of a start. A recovery starts each anew.
 #[derive(Debug, Default)]
 struct Timers {
     next_beat: Option<Instant>,
     beats: usize,
-    upload: Option<Countdown>,
+    upload: Countdown,
     /// For the host's silence.
-    host: Option<Countdown>,
+    host: Countdown,
 }
 
 #[derive(Debug)]
@@ -118,7 +118,7 @@ impl Start {
     ) -> Result<Result<(), EndReason>, Fault> {
         let is_uploader = seat == self.host() && self.mirror().is_none();
         if is_uploader {
-            self.timers.host = None;
+            self.timers.host = Countdown::default();
         }
         if frame.frame_type() == FrameType::LOBBY {
             let before = table.present();
@@ -173,7 +173,7 @@ impl Start {
         }
         self.hosts.first = successor;
         self.hosts.spare.remove(successor);
-        self.timers.host = None;
+        self.timers.host = Countdown::default();
         self.send_start_order(table, SeatSet::only(successor));
         true
     }
@@ -297,15 +297,10 @@ impl Start {
     pub(super) fn deadline(&self, table: &Table) -> Option<Instant> {
         let needs_beat = matches!(self.step, Step::Countdown) || !self.unstarted(table).is_empty();
         let Timers { next_beat, upload, host, .. } = self.timers;
-        [
-            next_beat.filter(|_| needs_beat),
-            upload.and_then(|it| it.end()),
-            host.and_then(|it| it.end()),
-            self.lobby.deadline(table),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
+        [next_beat.filter(|_| needs_beat), upload.end(), host.end(), self.lobby.deadline(table)]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     /// The connected seats that may still be in their lobby screen.
@@ -420,8 +415,8 @@ fn end_if_left(table: &Table, before: SeatSet) -> Result<(), EndReason> {
 }
 
 /// Runs a time limit while `is_running`. A break stops it, and does not start it anew.
-fn is_used_up(timer: &mut Option<Countdown>, is_running: bool, limit: Duration, now: Instant) -> bool {
-    let timer = timer.get_or_insert(Countdown::new(limit));
+fn is_used_up(timer: &mut Countdown, is_running: bool, limit: Duration, now: Instant) -> bool {
+    timer.set_limit(limit);
     timer.run(is_running, now);
     timer.end().is_some_and(|end| now >= end)
 }
