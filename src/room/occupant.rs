@@ -248,7 +248,7 @@ impl Occupant {
         self.receiver(safe).filter(|_| self.outbound.can_send(safe.log_end(), now))
     }
 
-    /// The next frames that are `safe`, laid out in `out`. Unless `wants_input`, a link hears of no newly
+    /// The next frames that are `safe`, laid out in `stretch`. Unless `wants_input`, a link hears of no newly
     /// stored frames. That closes its window, and leaves its control messages free.
     #[inline]
     pub(super) fn poll_frames<'a>(
@@ -260,13 +260,9 @@ impl Occupant {
         stretch: &'a mut Stretch,
         now: Instant,
     ) -> Option<Batch<'a>> {
-        self.outbound.poll_frames(seat, log, safe.log_end(), stretch, now);
+        let frames = self.outbound.poll_frames(seat, log, safe.log_end(), stretch, now);
         let has_report = self.outbound.is_link() && wants_input && self.inbound.report();
-        let batch = Batch {
-            frames: stretch.bytes(),
-            through: self.outbound.cursor(),
-            stored: self.inbound.reported(),
-        };
+        let batch = Batch { frames, through: self.outbound.cursor(), stored: self.inbound.reported() };
         (has_report || !batch.frames.is_empty()).then_some(batch)
     }
 

@@ -89,21 +89,26 @@ impl Outbound {
         if self.is_link() { unsent_bytes < TURN_BYTES_MAX } else { unsent_bytes == 0 }
     }
 
-    /// Moves the cursor towards `released`, and makes `stretch` the seat's frames that it passes.
+    /// Moves the cursor towards `released`, and returns the seat's frames that it passes.
     #[inline]
-    pub(super) fn poll_frames(
+    pub(super) fn poll_frames<'a>(
         &mut self,
         seat: Seat,
         log: &Log,
         released: Position,
-        stretch: &mut Stretch,
+        stretch: &'a mut Stretch,
         now: Instant,
-    ) {
+    ) -> &'a [u8] {
+        let limit = self.limit(released);
+        if limit <= self.cursor {
+            // A link is asked until it has nothing, which must leave the stretch for the next seat.
+            self.handle_written(self.delivered);
+            return &[];
+        }
         let frames_max = match &self.reader {
             Reader::Plain(pacer) => pacer.allowance(now),
             Reader::Link { .. } => MESSAGE_FRAMES_MAX,
         };
-        let limit = self.limit(released).max(self.cursor);
         let is_full =
             |stretch: &Stretch| stretch.frames() >= frames_max || stretch.bytes().len() >= TURN_BYTES_MAX;
         stretch.begin(seat, self.cursor, |last| last.end() <= limit && !is_full(last));
@@ -120,6 +125,7 @@ impl Outbound {
             Reader::Link { .. } => {}
         }
         self.handle_written(self.delivered);
+        stretch.bytes()
     }
 
     /// A game would crash if it drew its lobby between a line and the server's filler. A link adds fillers itself.
@@ -208,5 +214,29 @@ impl Outbound {
             Reader::Plain(_) => assert_eq!(self.delivered, self.cursor),
             Reader::Link { announced } => assert!(announced <= self.cursor, "{self:?}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::{Frame, FrameType, SeatSet};
+
+    #[test]
+    fn a_seat_with_nothing_to_get_leaves_the_stretch_alone() {
+        let (start, mut stretch) = (Position::default(), Stretch::default());
+        let mut frame = Frame::new(FrameType::CHAT);
+        frame.seal();
+        stretch.begin(Seat::FIRST, start, |_| true);
+        stretch.push(&Entry { frame, to: SeatSet::ALL, asker: None, asked: FrameType::CHAT, ran: false });
+        let got = Outbound::link(start).poll_frames(
+            Seat::FIRST,
+            &Log::default(),
+            start,
+            &mut stretch,
+            Instant::now(),
+        );
+        assert!(got.is_empty());
+        assert_eq!(stretch.bytes(), frame.wire_bytes());
     }
 }

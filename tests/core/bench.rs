@@ -61,6 +61,8 @@ pub struct Network {
     pub blocked: BTreeSet<Connection>,
     pub silence_limits: BTreeMap<Connection, Duration>,
     pub acknowledged: Vec<Connection>,
+    /// Who was written to, in order.
+    pub served: Vec<Connection>,
 }
 
 impl Transport for Network {
@@ -68,6 +70,7 @@ impl Transport for Network {
         if self.blocked.contains(&connection) {
             return 0;
         }
+        self.served.push(connection);
         self.bytes.entry(connection).or_default().extend(bytes);
         bytes.len()
     }

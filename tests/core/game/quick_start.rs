@@ -114,3 +114,33 @@ fn a_games_frame_that_gets_no_answer_is_acknowledged_at_once() {
     bench.send(0, size(3));
     assert_eq!(bench.network.acknowledged, [bench.clients[0].connection]);
 }
+
+#[test]
+fn whoever_has_asked_is_answered_first() {
+    for has_links in [false, true] {
+        let mut bench = Bench::playing(policy(3), has_links);
+        for asker in [2, 0, 1] {
+            bench.network.served.clear();
+            bench.send(asker, Frame::new(FrameType::UPDATE_EVENT));
+            assert_eq!(bench.network.served.len(), 3);
+            assert_eq!(bench.network.served[0], bench.clients[asker].connection);
+        }
+    }
+}
+
+#[test]
+fn a_reload_gives_an_upload_that_is_under_way_more_time() {
+    let allowing = |seconds| {
+        let mut policy = policy(1);
+        policy.rules.upload_time_max = seconds * SECOND;
+        policy
+    };
+    let mut bench = Bench::new(allowing(30));
+    bench.fill_lobby(false);
+    bench.wait(20 * SECOND);
+    bench.server.reconfigure(allowing(90), Default::default(), Default::default(), bench.now);
+    bench.wait(60 * SECOND);
+    assert_eq!(bench.server.game().stage(), Stage::Uploading);
+    bench.wait(15 * SECOND);
+    assert_ne!(bench.server.game().stage(), Stage::Uploading);
+}
