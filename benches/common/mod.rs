@@ -11,6 +11,13 @@ use std::time::Duration;
 
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A poll that goes on when the system has suspended the program.
+pub fn wait(poll: &mut mio::Poll, events: &mut mio::Events, timeout: Option<Duration>) {
+    while let Err(error) = poll.poll(events, timeout) {
+        assert_eq!(error.kind(), std::io::ErrorKind::Interrupted, "{error}");
+    }
+}
+
 /// The words on the command line, without cargo's own.
 pub fn arguments() -> Vec<String> {
     std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect()

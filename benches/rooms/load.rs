@@ -251,7 +251,11 @@ impl Load {
         let before = Instant::now();
         let next_job = self.jobs.peek().map(|Reverse((at, ..))| at.saturating_duration_since(before));
         let mut events = std::mem::replace(&mut self.events, Events::with_capacity(0));
-        self.poll.poll(&mut events, Some(next_job.map_or(wait_max, |wait| wait.min(wait_max)))).unwrap();
+        crate::common::wait(
+            &mut self.poll,
+            &mut events,
+            Some(next_job.map_or(wait_max, |wait| wait.min(wait_max))),
+        );
         self.idle_time += before.elapsed();
         let polled_at = Instant::now();
         events.iter().for_each(|event| self.serve(event.token().0 / SOCKETS_PER_SEAT, Some(event)));

@@ -26,7 +26,7 @@ pub fn relay(port: u16) {
     let (mut events, mut clients) = (Events::with_capacity(64), Vec::<Option<Client>>::new());
     let (mut buffer, mut batch) = (vec![0; 64 << 10], Vec::new());
     loop {
-        poll.poll(&mut events, None).unwrap();
+        crate::common::wait(&mut poll, &mut events, None);
         for event in &events {
             if event.token() == LISTENER {
                 while let Ok((mut stream, _)) = listener.accept() {

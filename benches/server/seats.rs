@@ -142,7 +142,7 @@ impl Seats {
 
     /// Waits for frames, and returns how many of the seats' own were delivered.
     fn receive(&mut self) -> usize {
-        self.poll.poll(&mut self.events, Some(PATIENCE)).unwrap();
+        crate::common::wait(&mut self.poll, &mut self.events, Some(PATIENCE));
         assert!(!self.events.is_empty(), "the server has stopped answering");
         self.events
             .iter()
