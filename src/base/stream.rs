@@ -70,6 +70,7 @@ impl Stream {
     }
 
     /// Must be given every event with this stream's token.
+    #[inline]
     pub fn note(&mut self, event: &Event) {
         if self.is_connecting {
             match self.finish_connecting(event) {
@@ -120,6 +121,7 @@ impl Stream {
     }
 
     /// One read, which is empty if nothing has arrived. The end of the stream is [`ErrorKind::UnexpectedEof`].
+    #[inline]
     pub fn read<'a>(&mut self, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         if let Some(error) = self.failure.take() {
             return Err(error);
@@ -141,6 +143,7 @@ impl Stream {
     }
 
     /// Writes until the socket is full, and returns how much it took. After an error it takes nothing.
+    #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut rest = bytes;
         while self.is_writable && !rest.is_empty() {

@@ -104,7 +104,7 @@ impl GamePort {
 
     /// Gives each socket one bounded turn.
     pub(super) fn receive(&mut self, server: &mut Server, registry: &Registry, now: Instant) {
-        for (connection, error) in self.clients.failed.drain(..) {
+        while let Some((connection, error)) = self.clients.failed.pop() {
             server.handle_closed(connection, &error.to_string(), now);
         }
         self.readable.retain(|&connection| {
@@ -193,6 +193,7 @@ impl Drop for GamePort {
 }
 
 impl Transport for Clients {
+    #[inline]
     fn write(&mut self, connection: Connection, bytes: &[u8]) -> usize {
         let Some(client) = self.by_connection.get_mut(&connection) else { return 0 };
         client.write(bytes).unwrap_or_else(|error| {

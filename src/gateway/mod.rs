@@ -297,7 +297,7 @@ impl Gateway {
     pub fn transmit(&mut self, transport: &mut impl Transport, now: Instant) {
         self.watch.update(self.offer.is_some(), &self.table, transport);
         // A game leaves Nagle on, and holds its next frames back until its last are acknowledged.
-        for connection in self.heard.drain(..) {
+        while let Some(connection) = self.heard.pop() {
             if self.table.get(connection).is_some_and(|peer| peer.unsent().is_empty()) {
                 transport.acknowledge(connection);
             }

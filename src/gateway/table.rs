@@ -113,11 +113,14 @@ impl<Peer: Outgoing> Table<Peer> {
             let Some(entry) = self.entries.get_mut(&connection) else { return false };
             let Some(unsent) = entry.peer.unsent_mut() else { return false };
             let written = transport.write(connection, unsent);
-            unsent.drain(..written);
-            if unsent.len() > UNSENT_BYTES_MAX {
-                clogged.push(connection);
-            } else if unsent.is_empty() && written <= SMALL_WRITE_BYTES {
-                unsent.shrink_to(IDLE_BUFFER_BYTES_MAX);
+            if written < unsent.len() {
+                unsent.drain(..written);
+                clogged.extend((unsent.len() > UNSENT_BYTES_MAX).then_some(connection));
+            } else {
+                unsent.clear();
+                if written <= SMALL_WRITE_BYTES && unsent.capacity() > IDLE_BUFFER_BYTES_MAX {
+                    unsent.shrink_to(IDLE_BUFFER_BYTES_MAX);
+                }
             }
             entry.is_queued = !unsent.is_empty();
             entry.is_queued
@@ -127,7 +130,9 @@ impl<Peer: Outgoing> Table<Peer> {
 
     #[inline]
     pub(super) fn close_removed(&mut self, transport: &mut impl Transport) {
-        self.removed.drain(..).for_each(|connection| transport.close(connection));
+        while let Some(connection) = self.removed.pop() {
+            transport.close(connection);
+        }
     }
 
     pub(super) fn check_invariants(&self, should_expire: impl Fn(Connection, &Peer) -> bool) {

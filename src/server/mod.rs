@@ -248,7 +248,8 @@ impl Server {
         self.halls.take_due(&mut rooms, now);
         // The main room has every turn, with work or without.
         self.entrance.keep_up_with(rooms.len().saturating_sub(1));
-        rooms.drain(..).for_each(|room| self.turn_room(room, transport, stores, now));
+        rooms.iter().for_each(|&room| self.turn_room(room, transport, stores, now));
+        rooms.clear();
         self.scratch = rooms;
         self.keep_rooms(now);
         self.routes.close_orphans(transport);

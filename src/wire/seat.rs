@@ -108,6 +108,7 @@ impl SeatSet {
 }
 
 impl FromIterator<Seat> for SeatSet {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Seat>>(seats: I) -> Self {
         Self(seats.into_iter().fold(0, |bits, seat| bits | Self::only(seat).0))
     }
@@ -138,6 +139,7 @@ impl<T> PerSeat<Option<T>> {
     }
 
     /// The seats whose value passes `test`.
+    #[inline]
     pub fn matching(&self, test: impl Fn(&T) -> bool) -> SeatSet {
         self.taken().filter(|(_, value)| test(value)).map(|(seat, _)| seat).collect()
     }
