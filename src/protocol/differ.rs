@@ -203,6 +203,22 @@ mod tests {
     }
 
     #[test]
+    fn damaged_changes_give_no_more_than_their_count_of_frames() {
+        let sound = Differ::default().shorten(&requests(1, likings(0..20))).unwrap();
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(1400), 0);
+        for _ in 0..20_000 {
+            let (mut differ, mut changes, mut frames) = (Differ::default(), sound.clone(), Vec::new());
+            (0..4).for_each(|_| changes[random.usize(..sound.len())] = random.u8(..));
+            let mut rest = changes.as_slice();
+            while let Some(count) = differ.restore(&mut rest, &mut frames) {
+                assert!(std::mem::take(&mut frames).len() <= usize::from(count) * FRAME_BYTES_MAX);
+                taken += 1;
+            }
+        }
+        assert!(taken > 20_000, "{taken}");
+    }
+
+    #[test]
     fn changes_that_are_cut_short_or_out_of_bounds_are_refused() {
         let (one_word, past_the_end) = (OTHER_TYPE + 1, FRAME_BYTES_MAX.div_ceil(WORD_BYTES) as u8);
         assert!(restored(&mut Differ::default(), &[one_word, 0x1B, past_the_end - 1, 0]).is_some());
